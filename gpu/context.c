@@ -29,6 +29,9 @@ static const uint32_t resolve_words[] = {
 static const uint32_t clear_words[] = {
 #include "gpu/surface/clear.inc"
 };
+static const uint32_t decode_words[] = {
+#include "gpu/textures/decode.inc"
+};
 static const uint32_t scanout_words[] = {
 #include "gpu/surface/scanout.inc"
 };
@@ -51,6 +54,7 @@ static const struct {
     [SYX_KERNEL_LATE] = {late_words, SYX_COUNT(late_words)},
     [SYX_KERNEL_RESOLVE] = {resolve_words, SYX_COUNT(resolve_words)},
     [SYX_KERNEL_CLEAR] = {clear_words, SYX_COUNT(clear_words)},
+    [SYX_KERNEL_DECODE] = {decode_words, SYX_COUNT(decode_words)},
     [SYX_KERNEL_SCANOUT] = {scanout_words, SYX_COUNT(scanout_words)},
     [SYX_KERNEL_LAUNCH] = {launch_words, SYX_COUNT(launch_words)},
     [SYX_KERNEL_PICTURE] = {picture_words, SYX_COUNT(picture_words)},

@@ -137,7 +137,7 @@ enum syx_gpu_stage {
 };
 
 struct syx_gpu_stats {
-    uint64_t draws, dispatches, batches, rounds, primitives, shaders_compiled, cache_hits;
+    uint64_t draws, dispatches, batches, rounds, primitives, shaders_compiled, cache_hits, textures_decoded;
     uint64_t stage_ns[SYX_GPU_STAGES];
 };
 

@@ -13,6 +13,7 @@ KERNELS = gpu/geometry/setup.comp gpu/surface/scanout.comp
 KERNEL_INCLUDES = gpu/kernel.glsl gpu/geometry/clip.glsl gpu/geometry/shapes.glsl
 
 include gpu/raster/local.mk
+include gpu/textures/local.mk
 include gpu/capture/local.mk
 include gpu/inspect/local.mk
 

@@ -2,7 +2,7 @@ libsycorax_a_SOURCES += shader/shader.c shader/shader.h shader/ir/build.h shader
 	shader/ir/ir.c shader/ir/ir.h shader/ir/ops.def shader/ir/scope.c shader/ir/ssa.c shader/ir/ssa.h \
 	shader/ir/structure.c shader/ir/table.c shader/ir/table.h shader/ir/validate.c shader/opt/dead.c \
 	shader/opt/evaluate.c shader/opt/one_lane.c shader/opt/opt.h shader/opt/phis.c shader/opt/selects.c \
-	shader/opt/simplify.c shader/spirv/emit.c shader/spirv/emit.h shader/spirv/emitter.h \
+	shader/opt/simplify.c shader/opt/textures.c shader/trace.h shader/spirv/emit.c shader/spirv/emit.h shader/spirv/emitter.h \
 	shader/spirv/library.c shader/spirv/library.h \
 	shader/spirv/module.c shader/spirv/module.h shader/spirv/nodes.c shader/translate/access.c \
 	shader/translate/compare.c shader/translate/float.c shader/translate/flow.c shader/translate/flow.h \

@@ -7,6 +7,7 @@
 #include "shader/translate/translate.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* Folding shows more phis to be trivial, and so on: hence the second round. */
 static const struct {
@@ -34,6 +35,19 @@ static int optimise(struct syx_ir *ir, struct syx_error *error)
     return 0;
 }
 
+/* A shader that writes memory might change its own descriptors or textures. */
+static int use_textures(const struct syx_translation *job, struct syx_ir *ir, struct syx_error *error)
+{
+    if (!job->trace || job->writes_memory)
+        return 0;
+    syx_opt_textures(ir, job->target, job->trace);
+    if (job->target->texture_forms) {
+        syx_opt_simplify(ir);
+        syx_opt_dead_code(ir);
+    }
+    return validate(ir, "textures", error);
+}
+
 /* Tries the faster forms first, and starts again with the general one if the shader turns out to need it. */
 static int build_ir(struct syx_translation *job, struct syx_ir *ir, struct syx_error *error)
 {
@@ -46,7 +60,7 @@ static int build_ir(struct syx_translation *job, struct syx_ir *ir, struct syx_e
             job->lds_in_memory |= job->needs_lds_in_memory;
             continue;
         }
-        if (!job->target->no_opt && optimise(ir, error))
+        if (!job->target->no_opt && (optimise(ir, error) || use_textures(job, ir, error)))
             return -1;
         if (syx_ir_find_scopes(ir) || job->phases)
             return validate(ir, "finding scopes", error);
@@ -84,7 +98,7 @@ static int compile_flow(struct syx_translation *job, struct syx_shader_module *o
     uint32_t waves = ir.waves;
     if (!status)
         status = try_one_lane(job, &ir, error);
-    if (!status) {
+    if (!status && out) {
         *out = (struct syx_shader_module){.instructions = job->flow->nodes.count,
                                           .lanes = ir.lanes,
                                           .waves_per_group = waves,
@@ -97,12 +111,20 @@ static int compile_flow(struct syx_translation *job, struct syx_shader_module *o
     return status;
 }
 
-int syx_shader_compile(const struct syx_code *code, const struct syx_shader_state *state,
-                       const struct syx_shader_target *target, struct syx_shader_module *out,
-                       struct syx_error *error)
+static bool samples(const struct syx_flow *flow)
+{
+    for (size_t i = 0; i < flow->nodes.count; i++)
+        if (syx_opcodes[flow->nodes.items[i].instruction.op].flags & SYX_OPF_SAMPLER)
+            return true;
+    return false;
+}
+
+/* Either of `trace` and `out` may be NULL. */
+static int compile(const struct syx_code *code, const struct syx_shader_state *state,
+                   const struct syx_shader_target *target, struct syx_texture_trace *trace,
+                   struct syx_shader_module *out, struct syx_error *error)
 {
     uint32_t subgroup = target->subgroup_size;
-    *out = (struct syx_shader_module){0};
     if (subgroup < 4 || subgroup > 32 || subgroup & (subgroup - 1))
         return syx_fail(error, SYX_UNSUPPORTED, "a subgroup size of %u: it must be 4, 8, 16 or 32", subgroup);
     if (state->wave_size != 32 && state->wave_size != 64)
@@ -121,14 +143,37 @@ int syx_shader_compile(const struct syx_code *code, const struct syx_shader_stat
                                   .flow = &flow,
                                   .state = state,
                                   .target = target,
+                                  .trace = trace,
                                   .lanes = part_full ? subgroup : state->wave_size};
     int status = syx_flow_find(code, state, &flow, error);
     if (status > 0)
         status =
             syx_fail(error, SYX_INVALID, "the shader at 0x%" PRIx64 " runs past the end of its %zu words",
                      code->address, code->count);
-    if (!status)
+    if (!status && (out || samples(&flow)))
         status = compile_flow(&job, out, error);
     syx_flow_free(&flow);
     return status;
+}
+
+int syx_shader_compile(const struct syx_code *code, const struct syx_shader_state *state,
+                       const struct syx_shader_target *target, struct syx_shader_module *out,
+                       struct syx_error *error)
+{
+    struct syx_texture_trace trace;
+    *out = (struct syx_shader_module){0};
+    return compile(code, state, target, target->texture_forms ? &trace : NULL, out, error);
+}
+
+struct syx_texture_trace *syx_shader_trace(const struct syx_code *code, const struct syx_shader_state *state,
+                                           const struct syx_shader_target *target)
+{
+    if (state->stage != SYX_STAGE_PIXEL || target->no_opt)
+        return NULL;
+    struct syx_error unused; /* compiling will meet it again */
+    struct syx_texture_trace *trace = syx_alloc(1, sizeof *trace);
+    if (!compile(code, state, target, trace, NULL, &unused) && trace->texture_count)
+        return trace;
+    free(trace);
+    return NULL;
 }

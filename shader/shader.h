@@ -32,7 +32,9 @@ struct syx_shader_target {
     uint32_t shared_bytes;    /* workgroup memory */
     uint32_t max_invocations; /* a workgroup */
     uint32_t loop_limit;      /* iterations that all loops of a shader share; 0 for no limit */
+    uint32_t texture_forms;   /* two bits for each texture of the trace, with a SYX_FORM_ */
     bool fused_fma;
+    bool rounds_even;  /* RoundEven is right */
     bool flushes_f32;  /* sums, products and comparisons of 32-bit floats flush denormals */
     bool exact_f64;    /* those of doubles keep them, and fma is fused */
     bool no_opt;       /* turns every optimisation off */

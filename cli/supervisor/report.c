@@ -49,6 +49,7 @@ json_t *syx_report_gpu(const struct syx_gpu_stats *stats)
     SET(object, "primitives", count(stats->primitives));
     SET(object, "shaders_compiled", count(stats->shaders_compiled));
     SET(object, "cache_hits", count(stats->cache_hits));
+    SET(object, "textures_decoded", count(stats->textures_decoded));
     for (enum syx_gpu_stage stage = 0; stage < SYX_GPU_STAGES; stage++)
         SET(stage < SYX_GPU_TRANSFER ? host : device, syx_gpu_stage_name(stage),
             syx_json_milliseconds(stats->stage_ns[stage]));

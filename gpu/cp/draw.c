@@ -117,8 +117,13 @@ static int find_state(struct syx_processor *processor, struct syx_draw_call *cal
 {
     bool plain = !listed && !processor->shared->observers && !processor->is_scout;
     if (plain && processor->last_call_holds) {
+        const struct syx_draw_call given = *call;
         repeat_state(processor, call);
-        return 0;
+        if (call->trace && syx_find_textures(processor, call, error))
+            return -1;
+        if (call->texture_forms == processor->last_call.texture_forms)
+            return 0;
+        *call = given;
     }
     if (read_state(processor, call, error))
         return -1;

@@ -60,6 +60,8 @@ syx_packet_handler syx_indirect_buffer, syx_cond_exec, syx_set_predication;
 /* shaders.c. `groups` is a dispatch's grid, or NULL. A scout gets no program. */
 int syx_find_program(struct syx_processor *processor, const struct syx_site *entry, const uint32_t *groups,
                      struct syx_program *out, struct syx_error *error);
+int syx_find_trace(struct syx_processor *processor, const struct syx_site *site,
+                   struct syx_texture_trace **out, struct syx_error *error);
 /* As syx_programs_save, with the registers that the work has. */
 char *syx_save_shader(const struct syx_work *work, enum syx_stage stage, const char *parent,
                       struct syx_error *error);

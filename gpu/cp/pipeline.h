@@ -21,6 +21,7 @@ syx_state_reader syx_read_samples;      /* samples.c */
 syx_state_reader syx_read_setup;        /* viewport.c */
 syx_state_reader syx_find_ngg_shader;   /* ngg.c. The draw has its corners by now */
 syx_state_reader syx_find_pixel_shader; /* pixel.c. It finds none if the draw needs none */
+syx_state_reader syx_find_textures;     /* textures.c. For the last, if the call has a trace */
 
 /* A target as the context registers name it. That of depth or stencil has no format. */
 int syx_colour_view(const uint32_t *context, unsigned target, struct syx_view *view, struct syx_error *error);

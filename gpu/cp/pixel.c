@@ -57,5 +57,9 @@ int syx_find_pixel_shader(struct syx_processor *processor, struct syx_draw_call 
     if (SYX_CHECK_LIMITS(&processor->registers, limits, error) ||
         (has_flat_input(context) && SYX_CHECK_LIMITS(&processor->registers, flat_limits, error)))
         return -1;
+    if (syx_find_trace(processor, &site, &call->trace, error) ||
+        (call->trace && syx_find_textures(processor, call, error)))
+        return -1;
+    site.texture_forms = call->texture_forms;
     return syx_find_program(processor, &site, NULL, &call->pixel, error);
 }

@@ -30,6 +30,7 @@ struct syx_work_place {
 /* What the queues have in common. They take turns, so their work is in one order. */
 struct syx_shared {
     struct syx_programs *programs;
+    struct syx_textures *textures;
     struct syx_rasteriser *rasteriser;
     struct syx_buffer lds_memory; /* for compute shaders whose LDS is not in workgroup memory */
     struct syx_buffer hull_records;

@@ -9,12 +9,14 @@
 void syx_queues_open(struct syx_queues *queues, struct syx_gpu_context *context,
                      const struct syx_gpu_options *options)
 {
-    *queues =
-        (struct syx_queues){.context = context,
-                            .shared = {.observers = options->observers,
-                                       .place.frame = 1,
-                                       .programs = syx_programs_create(context, options),
-                                       .rasteriser = syx_rasteriser_create(context, options->pool_quads)}};
+    struct syx_textures *textures = syx_textures_create(context);
+    *queues = (struct syx_queues){
+        .context = context,
+        .shared = {.observers = options->observers,
+                   .place.frame = 1,
+                   .programs = syx_programs_create(context, options),
+                   .textures = textures,
+                   .rasteriser = syx_rasteriser_create(context, textures, options->pool_quads)}};
     queues->processors[SYX_GRAPHICS_QUEUE] =
         syx_processor_create(context, &queues->shared, SYX_GRAPHICS_QUEUE);
 }
@@ -26,6 +28,7 @@ void syx_queues_close(struct syx_queues *queues)
         if (queues->processors[i])
             syx_processor_destroy(queues->processors[i]);
     syx_rasteriser_destroy(shared->rasteriser);
+    syx_textures_destroy(shared->textures);
     syx_programs_destroy(shared->programs);
     syx_buffer_destroy(queues->context->device, &shared->lds_memory);
     syx_buffer_destroy(queues->context->device, &shared->hull_records);
@@ -66,6 +69,8 @@ int syx_queues_run(struct syx_queues *queues, struct syx_error *error)
     struct syx_processor *graphics = queues->processors[SYX_GRAPHICS_QUEUE];
     shared->interrupts.count = 0;
     shared->work_before = queues->context->stats.draws + queues->context->stats.dispatches;
+    if (syx_textures_begin_run(shared->textures, error))
+        return -1;
     syx_programs_trim(shared->programs);
     syx_memory_changed(graphics);
     for (bool moved = true; moved;) {

@@ -72,6 +72,15 @@ static int request(struct syx_processor *processor, const struct syx_site *site,
     return is_new < 0 || (is_new && !processor->scouted && syx_scout(processor, error)) ? -1 : 0;
 }
 
+int syx_find_trace(struct syx_processor *processor, const struct syx_site *site,
+                   struct syx_texture_trace **out, struct syx_error *error)
+{
+    if (request(processor, site, error))
+        return -1;
+    *out = syx_programs_trace(processor->shared->programs, site);
+    return 0;
+}
+
 int syx_find_program(struct syx_processor *processor, const struct syx_site *entry, const uint32_t *groups,
                      struct syx_program *out, struct syx_error *error)
 {

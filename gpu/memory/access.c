@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 /* A fill up to this size is a small write: labels and counters are set that way. */
 #define SMALL_FILL 256
@@ -67,6 +68,24 @@ void syx_mirror_mark_written(struct syx_mirror *mirror, uint64_t address, uint64
     }
 }
 
+uint64_t syx_mirror_writes(const struct syx_mirror *mirror)
+{
+    return mirror->writes;
+}
+
+uint64_t syx_mirror_version(const struct syx_mirror *mirror, uint64_t address, uint64_t size)
+{
+    uint64_t version = 0;
+    struct syx_span span;
+    for (uint64_t done = 0; done < size; done += span.size) {
+        span = span_at(mirror, address + done, size - done);
+        struct syx_pages pages = pages_of(span);
+        version = XXH3_64bits_withSeed(&mirror->versions[pages.first],
+                                       (pages.end - pages.first) * sizeof version, version + pages.first);
+    }
+    return version;
+}
+
 static void cache(struct syx_mirror *mirror, uint64_t physical, const uint8_t *bytes, uint64_t size)
 {
     memcpy(mirror->latest + physical, bytes, size);
@@ -112,7 +131,7 @@ static void write_checked(struct syx_mirror *mirror, uint64_t address, const uin
             *SYX_PUSH(&mirror->small_writes) = (struct syx_small_write){
                 span.physical, span.size,
                 memcpy(syx_arena_alloc(&mirror->small_bytes, span.size, 1), bytes, span.size)};
-        syx_page_set_add(&mirror->unrecorded, pages_of(span));
+        syx_mirror_note_changed(mirror, pages_of(span));
         memcpy(mirror->clean + span.physical, bytes, span.size);
         if (syx_page_set_has(&mirror->cached, pages_of(span).first))
             memcpy(mirror->latest + span.physical, bytes, span.size);

@@ -27,6 +27,7 @@ int syx_mirror_map(struct syx_mirror *mirror, const struct syx_region *regions, 
                    struct syx_error *error)
 {
     mirror->regions.count = 0;
+    mirror->writes++;
     for (size_t i = 0; i < count; i++) {
         if (!(regions[i].access & SYX_GPU_READ))
             continue;
@@ -47,6 +48,7 @@ int syx_mirror_put(struct syx_mirror *mirror, uint32_t page, const void *bytes, 
     struct syx_span span = syx_storage_span(&mirror->storage, page * SYX_PAGE_SIZE, SYX_PAGE_SIZE);
     memcpy(mirror->clean + span.physical, bytes, SYX_PAGE_SIZE);
     syx_device_upload(mirror->device, span.buffer, span.offset, bytes, SYX_PAGE_SIZE);
+    syx_mirror_note_changed(mirror, syx_one_page(page));
     syx_page_set_remove(&mirror->ahead, syx_one_page(page));
     syx_page_set_remove(&mirror->cached, syx_one_page(page));
     return 0;

@@ -101,11 +101,19 @@ void syx_mirror_launch(const struct syx_mirror *mirror, struct syx_launch *launc
     launch->tables = mirror->tables.address;
 }
 
+void syx_mirror_note_changed(struct syx_mirror *mirror, struct syx_pages pages)
+{
+    syx_page_set_add(&mirror->unrecorded, pages);
+    uint64_t version = ++mirror->writes;
+    for (uint32_t page = pages.first; page < pages.end; page++)
+        mirror->versions[page] = version;
+}
+
 void syx_mirror_note_written(struct syx_mirror *mirror, struct syx_pages pages)
 {
     syx_page_set_add(&mirror->written, pages);
     syx_page_set_add(&mirror->ahead, pages);
-    syx_page_set_add(&mirror->unrecorded, pages);
+    syx_mirror_note_changed(mirror, pages);
     syx_page_set_add(&mirror->since_mark, pages);
     syx_page_set_remove(&mirror->cached, pages);
     mirror->unpublished = true;

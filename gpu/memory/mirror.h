@@ -33,6 +33,11 @@ int syx_mirror_check(struct syx_mirror *mirror, uint64_t address, uint64_t size,
 /* How many bytes from `address` the GPU may read without a gap, at most `limit`. */
 uint64_t syx_mirror_readable(struct syx_mirror *mirror, uint64_t address, uint64_t limit);
 
+/* Grows whenever memory or its mappings change. What shaders wrote counts once it has been settled. */
+uint64_t syx_mirror_writes(const struct syx_mirror *mirror);
+/* Likewise for a readable range, but it only differs. */
+uint64_t syx_mirror_version(const struct syx_mirror *mirror, uint64_t address, uint64_t size);
+
 /* Reads memory as the GPU sees it. Waits for the device only if recorded work may have written there. */
 int syx_mirror_read(struct syx_mirror *mirror, uint64_t address, void *out, uint64_t size,
                     struct syx_error *error);

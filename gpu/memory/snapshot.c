@@ -11,7 +11,7 @@ static void take_in(struct syx_mirror *mirror, struct syx_pages pages)
 {
     uint64_t at = syx_pages_offset(pages), end = at + syx_pages_size(pages);
     memcpy(mirror->clean + at, syx_tracking_view(mirror->memory) + at, end - at);
-    syx_page_set_add(&mirror->unrecorded, pages);
+    syx_mirror_note_changed(mirror, pages);
     while (at < end) {
         struct syx_span span = syx_storage_span(&mirror->storage, at, end - at);
         syx_device_upload(mirror->device, span.buffer, span.offset, mirror->clean + at, span.size);
@@ -30,7 +30,7 @@ static void forget(struct syx_mirror *mirror, struct syx_pages pages)
         syx_device_fill(mirror->device, span.buffer, span.offset, span.size, 0);
         at += span.size;
     }
-    syx_page_set_add(&mirror->unrecorded, pages);
+    syx_mirror_note_changed(mirror, pages);
     syx_page_set_remove(&mirror->resident, pages);
     syx_page_set_remove(&mirror->ahead, pages);
     syx_page_set_remove(&mirror->cached, pages);

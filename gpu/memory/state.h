@@ -39,11 +39,16 @@ struct syx_mirror {
     uint8_t
         heat[SYX_PHYSICAL_PAGES]; /* 0 until the CPU first changes a page, then 1 + the scans it has left */
 
+    uint64_t writes;                       /* counts changes to the device's copy, or to the mappings */
+    uint64_t versions[SYX_PHYSICAL_PAGES]; /* that count at each page's last change */
+
     SYX_ARRAY(struct syx_small_write) small_writes;
     struct syx_arena small_bytes;
     bool bitmap_unread, unpublished;
 };
 
+/* The device's copy of these pages changes, whoever writes them. */
+void syx_mirror_note_changed(struct syx_mirror *mirror, struct syx_pages pages);
 /* The GPU has written, or recorded work will write, somewhere in these pages. */
 void syx_mirror_note_written(struct syx_mirror *mirror, struct syx_pages pages);
 

@@ -28,12 +28,12 @@ struct syx_builder {
 static void build_pipeline(const struct syx_builder *builder, struct syx_build *build)
 {
     struct syx_cached entry = {0};
-    XXH128_hash_t key =
-        syx_cache_key(build->name, &build->state, &builder->target, syx_device_info(builder->device));
+    struct syx_shader_target target = builder->target;
+    target.texture_forms = build->texture_forms;
+    XXH128_hash_t key = syx_cache_key(build->name, &build->state, &target, syx_device_info(builder->device));
     build->from_cache = builder->cache && syx_cache_load(builder->cache, key, &entry);
     struct syx_shader_module *module = &entry.module;
-    if (!build->from_cache &&
-        syx_shader_compile(&build->code, &build->state, &builder->target, module, &build->error))
+    if (!build->from_cache && syx_shader_compile(&build->code, &build->state, &target, module, &build->error))
         return;
     build->program = (struct syx_program){
         .pipeline = syx_pipeline_restore(builder->device, module->spirv, module->spirv_words,
@@ -136,6 +136,11 @@ struct syx_builder *syx_builder_create(struct syx_device *device, const struct s
     pthread_mutex_init(&builder->lock, NULL);
     pthread_cond_init(&builder->changed, NULL);
     return builder;
+}
+
+const struct syx_shader_target *syx_builder_target(const struct syx_builder *builder)
+{
+    return &builder->target;
 }
 
 void syx_builder_destroy(struct syx_builder *builder)

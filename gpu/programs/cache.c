@@ -27,11 +27,11 @@ XXH128_hash_t syx_cache_key(XXH128_hash_t code, const struct syx_shader_state *s
 {
     XXH128_hash_t state_hash = XXH3_128bits(state, sizeof *state);
     char *text = syx_format(
-        "%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %u %u %u %u %d %d %d %d %d\n%s\n%s\n%s\n%s",
+        "%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %u %u %u %u %u %d %d %d %d %d %d\n%s\n%s\n%s\n%s",
         code.low64, code.high64, state_hash.low64, state_hash.high64, target->subgroup_size,
-        target->shared_bytes, target->max_invocations, target->loop_limit, target->fused_fma,
-        target->flushes_f32, target->exact_f64, target->no_opt, target->notes_images, device->name,
-        device->driver, device->driver_version, compiler_version);
+        target->shared_bytes, target->max_invocations, target->loop_limit, target->texture_forms,
+        target->fused_fma, target->rounds_even, target->flushes_f32, target->exact_f64, target->no_opt,
+        target->notes_images, device->name, device->driver, device->driver_version, compiler_version);
     XXH128_hash_t key = XXH3_128bits(text, strlen(text));
     free(text);
     return key;

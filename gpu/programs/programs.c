@@ -36,12 +36,16 @@ static int compare_sites(const void *left, const void *right)
         return a->address < b->address ? -1 : 1;
     if (a->second_half != b->second_half)
         return a->second_half < b->second_half ? -1 : 1;
+    if (a->texture_forms != b->texture_forms)
+        return a->texture_forms < b->texture_forms ? -1 : 1;
     return memcmp(&a->state, &b->state, sizeof a->state);
 }
 
 static int compare_builds(const void *left, const void *right)
 {
     const struct syx_build *a = left, *b = right;
+    if (a->texture_forms != b->texture_forms)
+        return a->texture_forms < b->texture_forms ? -1 : 1;
     int order = XXH128_cmp(&a->name, &b->name);
     return order ? order : memcmp(&a->state, &b->state, sizeof a->state);
 }
@@ -99,6 +103,7 @@ static void free_build(void *argument)
 {
     struct syx_build *build = argument;
     free(build->words);
+    free(build->trace);
     free(build);
 }
 
@@ -107,10 +112,13 @@ static int load_site(struct syx_programs *programs, struct known_site *known, st
 {
     struct syx_build *build = syx_alloc(1, sizeof *build);
     build->state = known->site.state;
+    build->texture_forms = known->site.texture_forms;
     build->code.address = known->site.address;
     const struct syx_build *front = NULL;
     if (known->site.second_half) {
-        front = known_site(programs, &(struct syx_site){known->site.address, known->site.state, 0})->build;
+        front = known_site(programs,
+                           &(struct syx_site){.address = known->site.address, .state = known->site.state})
+                    ->build;
         build->front_words = front->code.count;
         build->state.second_half = (uint32_t)syx_align_up(front->code.count, HALF_ALIGNMENT_WORDS);
     }
@@ -131,7 +139,9 @@ static int load_site(struct syx_programs *programs, struct known_site *known, st
     bool merges = build->state.stage == SYX_STAGE_NGG || build->state.stage == SYX_STAGE_HULL;
     if (merges && !front && build->progress == SYX_BUILD_NEW)
         build->exit = syx_shader_find_exit(&build->code, &build->state);
-    if (!build->exit.exists)
+    if (!build->texture_forms && build->progress == SYX_BUILD_NEW)
+        build->trace = syx_shader_trace(&build->code, &build->state, syx_builder_target(programs->builder));
+    if (!build->exit.exists && !build->trace)
         syx_builder_start(programs->builder, build);
     return 1;
 }
@@ -179,6 +189,11 @@ int syx_programs_request(struct syx_programs *programs, const struct syx_site *s
 struct syx_shader_exit syx_programs_exit(struct syx_programs *programs, const struct syx_site *site)
 {
     return known_site(programs, site)->build->exit;
+}
+
+struct syx_texture_trace *syx_programs_trace(struct syx_programs *programs, const struct syx_site *site)
+{
+    return known_site(programs, site)->build->trace;
 }
 
 /* Returns the job's folder, which is named by the code and the state. */

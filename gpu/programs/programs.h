@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/context.h"
+#include "shader/trace.h"
 
 struct syx_job;
 struct syx_programs;
@@ -17,8 +18,11 @@ struct syx_program {
 struct syx_site {
     uint64_t address;
     struct syx_shader_state state;
-    uint64_t second_half; /* its address, if the shader is merged */
+    uint64_t second_half;   /* its address, if the shader is merged */
+    uint32_t texture_forms; /* for a shader with a trace: as in syx_shader_target, with SYX_FORMS_CHOSEN */
 };
+
+#define SYX_FORMS_CHOSEN (UINT32_C(1) << 2 * SYX_TRACED_TEXTURES)
 
 struct syx_programs *syx_programs_create(struct syx_gpu_context *context,
                                          const struct syx_gpu_options *options);
@@ -32,6 +36,9 @@ int syx_programs_request(struct syx_programs *programs, const struct syx_site *s
 
 /* For a site that was just requested. It exists if the shader is the first half of a merged one. */
 struct syx_shader_exit syx_programs_exit(struct syx_programs *programs, const struct syx_site *site);
+
+/* Likewise, with no forms. If it has a trace, the shader is not compiled until they are chosen. */
+struct syx_texture_trace *syx_programs_trace(struct syx_programs *programs, const struct syx_site *site);
 
 /* Forgets every shader if there are too many. No recorded command may use one. */
 void syx_programs_trim(struct syx_programs *programs);

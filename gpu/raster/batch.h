@@ -16,9 +16,12 @@ struct syx_pending_batch {
     SYX_ARRAY(struct syx_ngg_group) groups;
     SYX_ARRAY(struct syx_program) buckets; /* the pixel shaders */
     SYX_ARRAY(struct syx_viewport) viewports;
+    SYX_ARRAY(struct syx_copy *) textures;
+    SYX_ARRAY(uint64_t) texture_addresses; /* found when the batch is drawn */
     struct syx_corners list;
     struct syx_targets targets;
-    uint32_t width, height, layers; /* of what the draws can reach */
+    struct syx_range ranges[SYX_SURFACES]; /* of the targets */
+    uint32_t width, height, layers;        /* of what the draws can reach */
     uint32_t primitives, vertex_vectors;
     uint64_t lds_bytes;
     uint32_t keys, early_keys, late_keys; /* the flags of its draws together */

@@ -114,6 +114,7 @@ static int allocate(struct drawing *drawing, struct syx_error *error)
         {&r->buckets, r->bucket_count * sizeof(struct syx_bucket)},
         {&r->spans, draws * sizeof(struct syx_group_span)},
         {&r->viewports, pending->viewports.count * sizeof(struct syx_viewport)},
+        {&r->textures, pending->texture_addresses.count * sizeof(uint64_t)},
         {&r->list, pending->list.count * sizeof(struct syx_corner)},
         {&r->draws, draws * sizeof(struct syx_draw)},
     };
@@ -230,6 +231,8 @@ static void upload_records(const struct drawing *drawing)
     }
     upload(drawing, record->viewports, pending->viewports.items,
            pending->viewports.count * sizeof *pending->viewports.items);
+    upload(drawing, record->textures, pending->texture_addresses.items,
+           pending->texture_addresses.count * sizeof(uint64_t));
     upload(drawing, record->list, pending->list.items, pending->list.count * sizeof *pending->list.items);
     upload(drawing, record->draws, pending->draws.items, pending->draws.count * sizeof *pending->draws.items);
     upload(drawing, drawing->launch.batch, record, sizeof *record);

@@ -22,16 +22,19 @@ enum {
 
 struct syx_rasteriser {
     struct syx_gpu_context *context;
+    struct syx_textures *textures;
     uint32_t pool_quads;
     uint64_t passed;
     struct syx_pending_batch batch;
     struct syx_raster_buffers buffers;
 };
 
-struct syx_rasteriser *syx_rasteriser_create(struct syx_gpu_context *context, uint32_t pool_quads)
+struct syx_rasteriser *syx_rasteriser_create(struct syx_gpu_context *context, struct syx_textures *textures,
+                                             uint32_t pool_quads)
 {
     struct syx_rasteriser *rasteriser = syx_alloc(1, sizeof *rasteriser);
     rasteriser->context = context;
+    rasteriser->textures = textures;
     rasteriser->pool_quads =
         pool_quads ? SYX_MIN(SYX_MAX(pool_quads, LEAST_POOL_QUADS), MOST_POOL_QUADS) : DEFAULT_POOL_QUADS;
     return rasteriser;
@@ -44,6 +47,8 @@ static void clear(struct syx_pending_batch *batch)
     free(batch->groups.items);
     free(batch->buckets.items);
     free(batch->viewports.items);
+    free(batch->textures.items);
+    free(batch->texture_addresses.items);
     free(batch->list.items);
     /* The largest array is kept, since fresh pages for it would cost more than filling it. */
     *batch = (struct syx_pending_batch){.draws = {batch->draws.items, .capacity = batch->draws.capacity}};
@@ -79,22 +84,35 @@ static int check_targets(const struct syx_rasteriser *rasteriser, const struct s
     return 0;
 }
 
+static int refresh_textures(struct syx_rasteriser *rasteriser, struct syx_error *error)
+{
+    struct syx_pending_batch *batch = &rasteriser->batch;
+    syx_device_barrier(rasteriser->context->device);
+    for (size_t i = 0; i < batch->textures.count; i++) {
+        struct syx_copy *copy = batch->textures.items[i];
+        uint64_t *address = SYX_PUSH(&batch->texture_addresses);
+        if (copy && syx_textures_refresh(rasteriser->textures, copy, address, error))
+            return -1;
+    }
+    return 0;
+}
+
 int syx_rasteriser_flush(struct syx_rasteriser *rasteriser, struct syx_error *error)
 {
     struct syx_pending_batch *batch = &rasteriser->batch;
     struct syx_gpu_context *context = rasteriser->context;
     if (!batch->primitives)
         return 0;
-    int result = syx_batch_draw(context, batch, &rasteriser->buffers, rasteriser->pool_quads,
-                                &rasteriser->passed, error);
+    int result = refresh_textures(rasteriser, error)
+                     ? -1
+                     : syx_batch_draw(context, batch, &rasteriser->buffers, rasteriser->pool_quads,
+                                      &rasteriser->passed, error);
     uint32_t written = batch->written | (uint32_t)batch->resolves << 1 |
                        (uint32_t)((batch->keys & SYX_KEY_DEPTH_WRITE) != 0) << SYX_TARGETS |
                        (uint32_t)batch->writes_stencil << (SYX_TARGETS + 1);
-    for (unsigned i = 0; i < SYX_SURFACES; i++) {
-        struct syx_range range = syx_surface_range(&batch->targets.all[i]);
+    for (unsigned i = 0; i < SYX_SURFACES; i++)
         if (syx_bit(written, i))
-            syx_mirror_mark_written(context->mirror, range.address, range.bytes);
-    }
+            syx_mirror_mark_written(context->mirror, batch->ranges[i].address, batch->ranges[i].bytes);
     context->stats.batches++;
     context->stats.primitives += batch->primitives;
     clear(batch);
@@ -175,17 +193,23 @@ static uint32_t key_for(const struct syx_pending_batch *batch, const struct syx_
            (late || call->pixel.pipeline || call->resolves ? SYX_KEY_EMITS : 0);
 }
 
+static bool draws_to(const struct syx_pending_batch *batch, struct syx_range range)
+{
+    for (const struct syx_range *target = batch->ranges; target < batch->ranges + SYX_SURFACES; target++)
+        if (target->address < range.address + range.bytes && range.address < target->address + target->bytes)
+            return true;
+    return false;
+}
+
+bool syx_rasteriser_draws_to(const struct syx_rasteriser *rasteriser, struct syx_range range)
+{
+    return draws_to(&rasteriser->batch, range);
+}
+
 /* A batch may gain a target where it had none, unless it already draws to the same memory. */
 static bool may_add(const struct syx_pending_batch *batch, const struct syx_surface *surface, unsigned slot)
 {
-    struct syx_range added = syx_surface_range(surface);
-    for (unsigned i = 0; i < SYX_SURFACES; i++) {
-        struct syx_range range = syx_surface_range(&batch->targets.all[i]);
-        if (range.bytes && (i == slot || (range.address < added.address + added.bytes &&
-                                          added.address < range.address + range.bytes)))
-            return false;
-    }
-    return true;
+    return !batch->ranges[slot].bytes && !draws_to(batch, syx_surface_range(surface));
 }
 
 static bool may_join(const struct syx_pending_batch *batch, const struct syx_draw_call *call)
@@ -254,6 +278,17 @@ static uint32_t add_viewports(struct syx_pending_batch *batch, const struct syx_
     return (uint32_t)(batch->viewports.count - count);
 }
 
+static uint32_t add_textures(struct syx_pending_batch *batch, const struct syx_draw_call *call)
+{
+    size_t count = call->texture_count, have = batch->textures.count;
+    if (count &&
+        (have < count || memcmp((const void *)&batch->textures.items[have - count],
+                                (const void *)call->textures, count * sizeof(struct syx_copy *)) != 0))
+        for (size_t i = 0; i < count; i++)
+            *SYX_PUSH(&batch->textures) = call->textures[i];
+    return (uint32_t)(batch->textures.count - count);
+}
+
 /* Notes what the batch's passes must do for a draw. */
 static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_call *call, uint32_t key)
 {
@@ -263,8 +298,10 @@ static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_cal
     batch->height = reach.height;
     batch->layers = reach.layers;
     for (unsigned i = 0; i < SYX_SURFACES; i++)
-        if (call->targets.all[i].width)
+        if (call->targets.all[i].width && !batch->targets.all[i].width) {
             batch->targets.all[i] = call->targets.all[i];
+            batch->ranges[i] = syx_surface_range(&call->targets.all[i]);
+        }
     batch->targets.samples = call->targets.samples;
     batch->keys |= key;
     *(key & SYX_KEY_LATE ? &batch->late_keys : &batch->early_keys) |= key;
@@ -292,6 +329,7 @@ static void add_piece(struct syx_pending_batch *batch, const struct syx_draw_cal
     draw.first_slot = batch->primitives;
     draw.first_vertex = batch->vertex_vectors;
     draw.first_viewport = add_viewports(batch, call);
+    draw.first_texture = add_textures(batch, call);
     draw.first_listed = (uint32_t)batch->list.count;
     for (size_t i = 0; call->list && i < call->list->count; i++)
         *SYX_PUSH(&batch->list) = call->list->items[i];

@@ -3,7 +3,7 @@
 
 #include "gpu/geometry/assemble.h"
 #include "gpu/programs/programs.h"
-#include "shader/runtime/batch.h"
+#include "gpu/textures/textures.h"
 
 enum { SYX_VIEWPORTS = 16, SYX_SURFACES = SYX_TARGETS + 2 };
 
@@ -30,8 +30,11 @@ struct syx_draw_call {
     const struct syx_corners *list; /* if the topology has one */
     struct syx_viewport viewports[SYX_VIEWPORTS];
     struct syx_targets targets;
-    uint32_t layers;  /* that it can reach */
-    uint32_t blended; /* the targets whose old values matter, a bit each */
+    struct syx_texture_trace *trace; /* of the pixel shader, or NULL */
+    uint32_t texture_forms, texture_count;
+    struct syx_copy *textures[SYX_TRACED_TEXTURES]; /* NULL for those that are not decoded */
+    uint32_t layers;                                /* that it can reach */
+    uint32_t blended;                               /* the targets whose old values matter, a bit each */
     uint32_t kept_exports;
     bool depth_before_shader, discards, writes_stencil;
     bool resolves; /* colour target 0 into 1, with no pixel shader */
@@ -45,12 +48,16 @@ static inline unsigned syx_viewport_count(const struct syx_draw *draw)
 struct syx_rasteriser;
 
 /* `pool_quads` bounds the quad pool; 0 is the default. */
-struct syx_rasteriser *syx_rasteriser_create(struct syx_gpu_context *context, uint32_t pool_quads);
+struct syx_rasteriser *syx_rasteriser_create(struct syx_gpu_context *context, struct syx_textures *textures,
+                                             uint32_t pool_quads);
 void syx_rasteriser_destroy(struct syx_rasteriser *rasteriser);
 
 /* Adds a draw to the batch. A change of target, or a full batch, first draws what is there. */
 int syx_rasteriser_draw(struct syx_rasteriser *rasteriser, const struct syx_draw_call *call,
                         struct syx_error *error);
+
+/* Whether a target of the batch lies in the range. */
+bool syx_rasteriser_draws_to(const struct syx_rasteriser *rasteriser, struct syx_range range);
 
 /* Draws the batch, if there is one, and waits for it. */
 int syx_rasteriser_flush(struct syx_rasteriser *rasteriser, struct syx_error *error);

@@ -160,7 +160,7 @@ struct syx_draw {
     uint32_t copies;    /* slots that each primitive takes: for each of its edges, for each shading */
 
     uint32_t setup, primitive; /* a SYX_OUTPUT_ */
-    uint32_t first_viewport;
+    uint32_t first_viewport, first_texture, unused;
     uint32_t distances; /* clip in bits 0-7 and cull in 8-15, then a byte with the position of each four */
     uint32_t point_size, point_limits, line_width; /* as in their registers */
     uint32_t bias_format;
@@ -207,7 +207,7 @@ struct syx_round {
 
 /* Device addresses of the batch's arrays (batch.glsl has their layouts), and its sizes. */
 struct syx_batch {
-    uint64_t draws, viewports, list, spans, buckets, round;
+    uint64_t draws, viewports, textures, list, spans, buckets, round;
     uint64_t vertices, exports, bounds, triangles, planes, polygons, bins;
     uint64_t quads, samples, leaders, waves, exported_depths, heads, resume, probe;
     uint64_t fragments[SYX_TARGETS]; /* by export */

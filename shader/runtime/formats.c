@@ -35,6 +35,20 @@ static const struct run {
     {136, 136, SYX_NUMBER_UNORM, {4, 4, 4, 4}},
 };
 
+struct syx_texel_format syx_texel_format(uint32_t format)
+{
+    enum { BC1 = 169, BC6 = 179 };
+    static const uint8_t block_bytes[] = {8, 16, 16, 8, 16, 16, 16}; /* each kind has two formats */
+    if (format - BC1 < 2 * SYX_COUNT(block_bytes))
+        return (struct syx_texel_format){block_bytes[(format - BC1) / 2],
+                                         format - BC6 < 2 ? SYX_NUMBER_FLOAT : SYX_NUMBER_UNORM, true};
+    for (const struct run *run = runs; run < runs + SYX_COUNT(runs); run++)
+        if (format >= run->first && format <= run->last)
+            return (struct syx_texel_format){(run->bits[0] + run->bits[1] + run->bits[2] + run->bits[3]) / 8U,
+                                             run->number + format - run->first, false};
+    return (struct syx_texel_format){0};
+}
+
 /* A channel that the format lacks repeats an earlier one, as on the console. */
 static void fill_format(uint32_t *row, const uint8_t bits[4], uint32_t number)
 {

@@ -6,6 +6,7 @@
 
 #include "shader/runtime/access.glsl"
 #include "shader/runtime/alu.glsl"
+#include "shader/runtime/decoded.glsl"
 #include "shader/runtime/filter.glsl"
 #include "shader/runtime/format.glsl"
 #include "shader/runtime/image.glsl"

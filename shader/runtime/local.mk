@@ -6,7 +6,7 @@ libsycorax_a_SOURCES += shader/runtime/abi.h shader/runtime/blocks.c shader/runt
 GLSL_FILES += shader/runtime/abi.h shader/runtime/common.glsl shader/runtime/format.glsl \
 	shader/runtime/image.glsl shader/runtime/sample.glsl shader/runtime/tables.h shader/runtime/tiling.glsl \
 	shader/runtime/typed.glsl shader/runtime/cube.glsl shader/runtime/filter.glsl shader/runtime/ray.glsl \
-	shader/runtime/texel.glsl shader/runtime/blocks.glsl
+	shader/runtime/texel.glsl shader/runtime/blocks.glsl shader/runtime/decoded.glsl shader/runtime/decoded.h
 
 BUILT_SOURCES += shader/runtime/library.inc
 EXTRA_DIST += shader/runtime/library.comp tools/split_library.py

@@ -23,6 +23,8 @@ const uint REDUCE_MAX = 2u;
 const uint BORDER_WHITE = 2u;
 const uint BORDER_TABLE = 3u;
 
+const float SAMPLE_LONGEST_STEP = 65536.0 * 65536.0;
+
 /* NaN becomes 0. */
 vec4 sample_clamp(const uvec4 bits, const float limit)
 {
@@ -58,15 +60,21 @@ int sample_logarithm(const vec2 squares)
     const uint bits = max(floatBitsToUint(max(squares.x, squares.y)), 0x00800000u);
     const float m = float(bits & 0x7FFFFFu) * (1.0 / 8388608.0);
     precise float fraction = m + m * (1.0 - m) * (0.43807 + m * (-0.23669 + m * 0.08031));
-    return (int(bits >> 23) - 127) * 128 + int(round_even(fraction * 128.0));
+    precise float rounded = fraction + 65536.0; /* whose last bit is 1/128 */
+    return (int(bits >> 23) - 127) * 128 + floatBitsToInt(rounded) - floatBitsToInt(65536.0);
 }
 
 /* The squared lengths, in texels, of (du/dx, dv/dx) and (du/dy, dv/dy). */
-vec2 sample_squares(const uvec4 gradients, const vec2 size)
+vec2 sample_lengths(const vec4 clamped, const vec2 size)
 {
-    precise vec4 steps = sample_clamp(gradients, 65536.0 * 65536.0) * size.xyxy;
+    precise vec4 steps = clamped * size.xyxy;
     precise vec2 squares = steps.xz * steps.xz + steps.yw * steps.yw;
     return squares;
+}
+
+vec2 sample_squares(const uvec4 gradients, const vec2 size)
+{
+    return sample_lengths(sample_clamp(gradients, SAMPLE_LONGEST_STEP), size);
 }
 
 /* The shader's level of detail, with the sampler's bias, and its least one, in 256ths. */
@@ -86,11 +94,15 @@ bool sample_is_linear(const uvec4 s, const int lod)
 }
 
 /* The place in the surface's chain of levels, in 256ths, for a mip filter. */
+uint sample_depth(const uint first_level, const uint last_level, const uint least, const uint mip, const int lod)
+{
+    const uint depth = min(max(256u * first_level + (mip == MIP_NONE ? 0u : uint(lod)), least), 256u * last_level);
+    return depth + (mip == MIP_POINT ? 128u : 0u) & (mip > MIP_POINT ? ~0u : ~255u);
+}
+
 uint sample_depth(const Image image, const uint mip, const int lod)
 {
-    uint depth = max(256u * image.first_level + (mip == MIP_NONE ? 0u : uint(lod)), image.least_depth);
-    depth = min(depth, 256u * image.last_level);
-    return mip > MIP_POINT ? depth : depth + (mip == MIP_POINT ? 128u : 0u) & ~255u;
+    return sample_depth(image.first_level, image.last_level, image.least_depth, mip, lod);
 }
 
 /* The T#'s BC_SWIZZLE puts the border's R, G, B and A in the order of the stored channels. */

@@ -9,7 +9,8 @@ struct syx_translation {
     const struct syx_flow *flow;
     const struct syx_shader_state *state;
     const struct syx_shader_target *target;
-    uint32_t lanes;     /* that are launched */
+    struct syx_texture_trace *trace; /* to fill in, or NULL */
+    uint32_t lanes;                  /* that are launched */
     bool phases;        /* every wave goes through the same one barrier, whichever s_barrier it reached */
     bool lds_in_memory; /* in device memory, which has room for any size and every atomic */
 
