@@ -72,6 +72,7 @@ include cli/local.mk
 include examples/local.mk
 include tests/capture/local.mk
 include tests/bench/frames/local.mk
+include tests/bench/engine/local.mk
 include tests/bench/kernels/local.mk
 include tests/host/local.mk
 include tests/fuzz/local.mk

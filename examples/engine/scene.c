@@ -3,8 +3,9 @@
 
 #include "sizes.h"
 #include "targets.h"
+#include "view.h"
 
-enum { CYCLE_FRAMES = 120 * 60, BLOOM_LEVELS = 4, RING_BYTES = 0x1000 };
+enum { RING_BYTES = 0x1000 };
 
 struct scene {
     struct image shadow, depth, albedo, normals, light, resolved, bloom[BLOOM_LEVELS];
@@ -24,8 +25,7 @@ const struct scene *scene_load(uint32_t width, uint32_t height)
     scene->light = create_image(RADIANCE, width, height, LOG2_SAMPLES);
     scene->resolved = create_image(RADIANCE, width, height, 0);
     for (uint32_t level = 0; level < BLOOM_LEVELS; level++)
-        scene->bloom[level] =
-            create_image(RADIANCE, (width >> (level + 2)) + 1, (height >> (level + 2)) + 1, 0);
+        scene->bloom[level] = create_image(RADIANCE, bloom_size(width, level), bloom_size(height, level), 0);
 
     scene->blur = load_program("blur", TRIANGLE_STRIP);
     scene->spark = load_program("spark", TRIANGLE_STRIP);
@@ -41,25 +41,6 @@ const struct scene *scene_load(uint32_t width, uint32_t height)
     scene->factor_ring = describe_buffer(ring, 0, RING_BYTES) | (uvec4){0, 0, 0, CHECK_BYTES};
     scene->sparks = allocate((1 + SPARKS) * sizeof *scene->sparks);
     return scene;
-}
-
-/* The camera sways about the fire, and looks down by a shift of its lens. */
-static struct view view_at(const struct surface *screen, float cycle)
-{
-    const float zoom = 2.3f, shift = -0.27f;
-    float aspect = (float)screen->height / (float)screen->width, turns = 0.013f + 0.04f * sine(cycle * 3);
-    vec3 forward = {sine(turns), 0, cosine(turns)}, right = {forward.z, 0, -forward.x}, up = {0, 1, 0};
-    return (struct view){
-        .eye = up * 5.6f - forward * 23,
-        .to_x = right * (zoom * aspect),
-        .to_y = up * zoom - forward * shift,
-        .to_w = forward,
-        .ray = forward + up * (shift / zoom),
-        .ray_right = right / (zoom * aspect),
-        .ray_up = up / zoom,
-        .pixel_size = {1 / (float)screen->width, 1 / (float)screen->height},
-        .cycle = cycle,
-    };
 }
 
 static void draw(struct frame *frame, const struct program *program, const struct draw *constants,
@@ -82,8 +63,8 @@ static void draw_solids(const struct scene *scene, struct frame *frame, struct p
 static void draw_geometry(const struct scene *scene, struct frame *frame, struct view view)
 {
     enum { BIASED = 3 << 11, DEPTH_EQUAL = 1 << 1 | 2 << 4 };
-    const struct agc_register bias[] = {{PA_SU_POLY_OFFSET_FRONT_SCALE, bits_of(24)},
-                                        {PA_SU_POLY_OFFSET_BACK_SCALE, bits_of(24)}};
+    const struct agc_register bias[] = {{PA_SU_POLY_OFFSET_FRONT_SCALE, bits_of(SHADOW_SLOPE)},
+                                        {PA_SU_POLY_OFFSET_BACK_SCALE, bits_of(SHADOW_SLOPE)}};
     render_context(frame, bias, COUNT(bias));
     clear_depth(frame, &scene->shadow);
     clear_depth(frame, &scene->depth);
@@ -158,7 +139,7 @@ static void finish(const struct scene *scene, struct frame *frame, const struct 
 
 void scene_draw(const struct scene *scene, struct frame *frame, const struct surface *screen, uint64_t number)
 {
-    struct view view = view_at(screen, (float)(number % CYCLE_FRAMES) / CYCLE_FRAMES);
+    struct view view = view_at(screen->width, screen->height, number);
     draw_geometry(scene, frame, view);
     light(scene, frame, view);
     draw_sparks(scene, frame, view);

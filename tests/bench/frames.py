@@ -184,9 +184,14 @@ def demo() -> None:
 
 
 def engine() -> None:
-    run("examples/engine", 2)
-    report = run("examples/engine", options.frames, "--select", "last")
-    row("the engine example; 60 a second", frame_ms(report), 1000 / 60, "ms", 1, report)
+    width, height = map(int, options.size.split("x"))
+    title, ours, theirs = "examples/engine", work / "engine", work / "baseline.png"
+    baseline = float(call("tests/engine_baseline", width, height, min(options.frames, 20), theirs))
+    run(title, 2)
+    report = run(title, options.frames, "--select", 1, "--dump", ours)
+    limits = ["--tolerance", TOLERANCE, "--max-pixels", int(MOST_SHARE * width * height)]
+    call("./sycorax", "compare", ours / "frame-000001.png", theirs, *limits)
+    row("engine; Vulkan's graphics pipeline", frame_ms(report), baseline, "ms", 3, report)
 
 
 def kernels() -> None:

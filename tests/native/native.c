@@ -1,6 +1,7 @@
 #include "tests/native/native.h"
 
 #include "core/base/bits.h"
+#include "core/image/image.h"
 #include "gpu/device/vulkan.h"
 
 #include <err.h>
@@ -78,28 +79,38 @@ static void open_device(struct native *native, uint32_t family)
     vkGetDeviceQueue(native->device, family, 0, &native->queue);
 }
 
-static void create_layout(struct native *native)
+static VkDescriptorType type_of(uint32_t binding)
 {
-    VkDescriptorSetLayoutBinding bindings[NATIVE_BUFFERS + NATIVE_TEXTURES];
+    return binding < NATIVE_BUFFERS   ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+           : binding < NATIVE_STORAGE ? VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
+                                      : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+}
+
+static VkPipelineLayout create_layout(struct native *native, VkShaderStageFlags stages)
+{
+    const VkPipelineLayoutCreateInfo create = {.sType = TYPE(PIPELINE_LAYOUT_CREATE_INFO),
+                                               .setLayoutCount = 1,
+                                               .pSetLayouts = &native->set_layout,
+                                               .pushConstantRangeCount = 1,
+                                               .pPushConstantRanges = &(VkPushConstantRange){stages, 0, 128}};
+    VkPipelineLayout layout;
+    CHECK(vkCreatePipelineLayout(native->device, &create, NULL, &layout));
+    return layout;
+}
+
+static void create_layouts(struct native *native)
+{
+    VkDescriptorSetLayoutBinding bindings[NATIVE_STORAGE + 1];
     for (uint32_t i = 0; i < SYX_COUNT(bindings); i++)
-        bindings[i] =
-            (VkDescriptorSetLayoutBinding){i,
-                                           i < NATIVE_BUFFERS ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                                              : VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                                           1, VK_SHADER_STAGE_ALL_GRAPHICS, NULL};
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, type_of(i), 1, VK_SHADER_STAGE_ALL, NULL};
     const VkDescriptorSetLayoutCreateInfo set = {.sType = TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
                                                  .flags =
                                                      VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
                                                  .bindingCount = SYX_COUNT(bindings),
                                                  .pBindings = bindings};
     CHECK(vkCreateDescriptorSetLayout(native->device, &set, NULL, &native->set_layout));
-    const VkPipelineLayoutCreateInfo layout = {
-        .sType = TYPE(PIPELINE_LAYOUT_CREATE_INFO),
-        .setLayoutCount = 1,
-        .pSetLayouts = &native->set_layout,
-        .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_ALL_GRAPHICS, 0, 128}};
-    CHECK(vkCreatePipelineLayout(native->device, &layout, NULL, &native->layout));
+    native->layout = create_layout(native, VK_SHADER_STAGE_ALL_GRAPHICS);
+    native->compute_layout = create_layout(native, VK_SHADER_STAGE_COMPUTE_BIT);
 }
 
 static void start_recording(struct native *native)
@@ -115,7 +126,7 @@ void native_open(struct native *native)
     choose_device(native);
     uint32_t family = graphics_family(native);
     open_device(native, family);
-    create_layout(native);
+    create_layouts(native);
     const VkCommandPoolCreateInfo pool = {.sType = TYPE(COMMAND_POOL_CREATE_INFO),
                                           .queueFamilyIndex = family};
     CHECK(vkCreateCommandPool(native->device, &pool, NULL, &native->pool));
@@ -158,6 +169,7 @@ void native_close(struct native *native)
     free(native->objects.items);
     vkDestroyCommandPool(native->device, native->pool, NULL);
     vkDestroyPipelineLayout(native->device, native->layout, NULL);
+    vkDestroyPipelineLayout(native->device, native->compute_layout, NULL);
     vkDestroyDescriptorSetLayout(native->device, native->set_layout, NULL);
     vkDestroyDevice(native->device, NULL);
     vkDestroyInstance(native->instance, NULL);
@@ -288,7 +300,8 @@ struct native_image native_image(struct native *native, struct native_image imag
                                       .mipLevels = image.levels,
                                       .arrayLayers = image.layers,
                                       .samples = image.samples,
-                                      .usage = usage_of(native, image.format)};
+                                      .usage = usage_of(native, image.format) |
+                                               (image.storage ? VK_IMAGE_USAGE_STORAGE_BIT : 0)};
     CHECK(vkCreateImage(native->device, &create, NULL, &image.handle));
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(native->device, image.handle, &needs);
@@ -335,6 +348,19 @@ void *native_read(struct native *native, const struct native_image *image, VkIma
     return buffer.mapped;
 }
 
+void native_save_png(struct native *native, const struct native_image *image, const char *path)
+{
+    struct syx_error error;
+    size_t pixels = (size_t)image->width * image->height;
+    const uint8_t *rgba = native_read(native, image, VK_IMAGE_ASPECT_COLOR_BIT, 4 * pixels);
+    uint8_t *rgb = syx_alloc(pixels, 3);
+    for (size_t i = 0; i < pixels; i++)
+        memcpy(rgb + 3 * i, rgba + 4 * i, 3);
+    if (syx_png_write(path, &(struct syx_image){image->width, image->height, rgb}, &error))
+        errx(1, "%s", error.message);
+    free(rgb);
+}
+
 VkSampler native_sampler(struct native *native, VkSamplerCreateInfo description)
 {
     description.sType = TYPE(SAMPLER_CREATE_INFO);
@@ -348,23 +374,29 @@ static void bind(struct native *native, uint32_t binding, VkWriteDescriptorSet w
     write.sType = TYPE(WRITE_DESCRIPTOR_SET);
     write.dstBinding = binding;
     write.descriptorCount = 1;
+    write.descriptorType = type_of(binding);
     vkCmdPushDescriptorSetKHR(native->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, native->layout, 0, 1,
+                              &write);
+    vkCmdPushDescriptorSetKHR(native->commands, VK_PIPELINE_BIND_POINT_COMPUTE, native->compute_layout, 0, 1,
                               &write);
 }
 
 void native_bind_buffer(struct native *native, uint32_t binding, VkBuffer buffer)
 {
     bind(native, binding,
-         (VkWriteDescriptorSet){.descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                .pBufferInfo = &(VkDescriptorBufferInfo){buffer, 0, VK_WHOLE_SIZE}});
+         (VkWriteDescriptorSet){.pBufferInfo = &(VkDescriptorBufferInfo){buffer, 0, VK_WHOLE_SIZE}});
 }
 
 void native_bind_texture(struct native *native, uint32_t binding, VkImageView view, VkSampler sampler)
 {
     bind(native, binding,
-         (VkWriteDescriptorSet){.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                                .pImageInfo =
+         (VkWriteDescriptorSet){.pImageInfo =
                                     &(VkDescriptorImageInfo){sampler, view, VK_IMAGE_LAYOUT_GENERAL}});
+}
+
+void native_bind_storage(struct native *native, VkImageView view)
+{
+    native_bind_texture(native, NATIVE_STORAGE, view, VK_NULL_HANDLE);
 }
 
 VkShaderModule native_shader(struct native *native, const char *path)
@@ -466,6 +498,21 @@ VkPipeline native_pipeline(struct native *native, const struct native_targets *t
         .layout = state.layout ? state.layout : native->layout};
     VkPipeline pipeline;
     CHECK(vkCreateGraphicsPipelines(native->device, VK_NULL_HANDLE, 1, &create, NULL, &pipeline));
+    return keep(native, VK_OBJECT_TYPE_PIPELINE, pipeline);
+}
+
+VkPipeline native_compute_pipeline(struct native *native, VkShaderModule shader,
+                                   const VkSpecializationInfo *constants)
+{
+    const VkComputePipelineCreateInfo create = {.sType = TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+                                                .stage = {.sType = TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+                                                          .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                                          .module = shader,
+                                                          .pName = "main",
+                                                          .pSpecializationInfo = constants},
+                                                .layout = native->compute_layout};
+    VkPipeline pipeline;
+    CHECK(vkCreateComputePipelines(native->device, VK_NULL_HANDLE, 1, &create, NULL, &pipeline));
     return keep(native, VK_OBJECT_TYPE_PIPELINE, pipeline);
 }
 

@@ -11,9 +11,12 @@
 #include <stdbool.h>
 #include <volk.h>
 
-/* The bindings of set 0 in `layout`: storage buffers, then textures. It also has 128 bytes of push constants.
+/*
+ * The bindings of set 0 in both layouts: storage buffers, textures, then one storage image. Each layout also
+ * has 128 bytes of push constants.
  */
-enum { NATIVE_BUFFERS = 4, NATIVE_TEXTURES = 8, NATIVE_TARGETS = 8, NATIVE_STAGES = 5 };
+enum { NATIVE_BUFFERS = 4, NATIVE_TEXTURES = 8, NATIVE_STORAGE = NATIVE_BUFFERS + NATIVE_TEXTURES };
+enum { NATIVE_TARGETS = 8, NATIVE_STAGES = 5 };
 
 struct native_object {
     VkObjectType type;
@@ -29,7 +32,7 @@ struct native {
     VkCommandPool pool;
     VkCommandBuffer commands; /* always recording */
     VkDescriptorSetLayout set_layout;
-    VkPipelineLayout layout;
+    VkPipelineLayout layout, compute_layout;
     SYX_ARRAY(struct native_object) objects;
 };
 
@@ -56,6 +59,7 @@ struct native_image {
     VkFormat format;
     uint32_t width, height, depth, layers, levels, samples;
     VkImageViewType type;
+    bool storage;               /* only on request, as a driver may then not compress it */
     VkImageAspectFlags aspects; /* this and the rest are filled in */
     VkImage handle;
     VkImageView view;
@@ -69,10 +73,14 @@ void native_write(struct native *native, const struct native_image *image, uint3
                   size_t bytes);
 void *native_read(struct native *native, const struct native_image *image, VkImageAspectFlags aspect,
                   size_t bytes);
+/* For four channels of 8 bits. The alpha is left out. */
+void native_save_png(struct native *native, const struct native_image *image, const char *path);
 
 VkSampler native_sampler(struct native *native, VkSamplerCreateInfo description);
+/* These bind for draws and dispatches alike. */
 void native_bind_buffer(struct native *native, uint32_t binding, VkBuffer buffer);
 void native_bind_texture(struct native *native, uint32_t binding, VkImageView view, VkSampler sampler);
+void native_bind_storage(struct native *native, VkImageView view);
 
 /* From a file of SPIR-V. A local.mk makes NAME.vert.spv from NAME.vert by adding it to NATIVE_SHADERS. */
 VkShaderModule native_shader(struct native *native, const char *path);
@@ -100,6 +108,8 @@ struct native_state {
 /* The viewport and the scissor are dynamic. */
 VkPipeline native_pipeline(struct native *native, const struct native_targets *targets,
                            struct native_state state);
+VkPipeline native_compute_pipeline(struct native *native, VkShaderModule shader,
+                                   const VkSpecializationInfo *constants);
 
 /*
  * Starts drawing, with a viewport and a scissor of the whole target. `colour` clears every colour target and

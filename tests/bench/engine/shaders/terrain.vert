@@ -1,0 +1,6 @@
+#version 450
+
+/* A patch is known by its number alone. */
+void main()
+{
+}
