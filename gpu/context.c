@@ -3,10 +3,13 @@
 #include "core/base/bits.h"
 #include "shader/runtime/batch.h"
 
-#include <time.h>
+#include <stdlib.h>
 
 static const uint32_t setup_words[] = {
 #include "gpu/geometry/setup.inc"
+};
+static const uint32_t list_words[] = {
+#include "gpu/raster/list.inc"
 };
 static const uint32_t cover_words[] = {
 #include "gpu/raster/cover.inc"
@@ -47,6 +50,7 @@ static const struct {
     size_t count;
 } modules[SYX_KERNELS] = {
     [SYX_KERNEL_SETUP] = {setup_words, SYX_COUNT(setup_words)},
+    [SYX_KERNEL_LIST] = {list_words, SYX_COUNT(list_words)},
     [SYX_KERNEL_COVER] = {cover_words, SYX_COUNT(cover_words)},
     [SYX_KERNEL_PLACE] = {place_words, SYX_COUNT(place_words)},
     [SYX_KERNEL_PACK] = {pack_words, SYX_COUNT(pack_words)},
@@ -86,22 +90,34 @@ void syx_context_close(struct syx_gpu_context *context)
         return;
     syx_buffer_destroy(context->device, &context->cleared_surface);
     syx_buffer_destroy(context->device, &context->picture);
+    for (size_t i = 0; i < SYX_KERNELS; i++)
+        free(context->kernels[i].items);
     syx_mirror_destroy(context->mirror);
     syx_device_close(context->device);
 }
 
-struct syx_pipeline *syx_kernel(struct syx_gpu_context *context, enum syx_kernel kernel, uint32_t variant,
+struct syx_pipeline *syx_kernel_variant(struct syx_gpu_context *context, enum syx_kernel kernel,
+                                        const struct syx_variant *variant, struct syx_error *error)
+{
+    for (size_t i = 0; i < context->kernels[kernel].count; i++)
+        if (!memcmp(&context->kernels[kernel].items[i].variant, variant, sizeof *variant))
+            return context->kernels[kernel].items[i].pipeline;
+    uint64_t start = syx_wall_ns();
+    uint32_t constants[1 + sizeof *variant / sizeof(uint32_t)] = {context->info->target.subgroup_size};
+    memcpy(constants + 1, variant, sizeof *variant);
+    struct syx_pipeline *pipeline =
+        syx_pipeline_create(context->device, modules[kernel].words, modules[kernel].count, constants,
+                            SYX_COUNT(constants), error);
+    context->stats.stage_ns[SYX_GPU_COMPILE] += syx_wall_ns() - start;
+    if (pipeline)
+        *SYX_PUSH(&context->kernels[kernel]) = (struct syx_made_kernel){*variant, pipeline};
+    return pipeline;
+}
+
+struct syx_pipeline *syx_kernel(struct syx_gpu_context *context, enum syx_kernel kernel, uint32_t flags,
                                 struct syx_error *error)
 {
-    struct syx_pipeline **pipeline = &context->kernels[kernel][variant];
-    if (!*pipeline) {
-        uint64_t start = syx_wall_ns();
-        const uint32_t constants[] = {context->info->target.subgroup_size, variant};
-        *pipeline = syx_pipeline_create(context->device, modules[kernel].words, modules[kernel].count,
-                                        constants, SYX_COUNT(constants), error);
-        context->stats.stage_ns[SYX_GPU_COMPILE] += syx_wall_ns() - start;
-    }
-    return *pipeline;
+    return syx_kernel_variant(context, kernel, &(struct syx_variant){.flags = flags}, error);
 }
 
 void syx_dispatch_groups(struct syx_gpu_context *context, struct syx_pipeline *pipeline,

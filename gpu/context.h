@@ -1,12 +1,15 @@
 /* What every part of the GPU works with. */
 #pragma once
 
+#include "core/base/alloc.h"
 #include "core/base/profile.h"
 #include "gpu/gpu.h"
 #include "gpu/memory/mirror.h"
+#include "shader/runtime/tables.h"
 
 enum syx_kernel {
     SYX_KERNEL_SETUP,
+    SYX_KERNEL_LIST,
     SYX_KERNEL_COVER,
     SYX_KERNEL_PLACE,
     SYX_KERNEL_PACK,
@@ -22,7 +25,17 @@ enum syx_kernel {
 };
 
 /* Invocations in a workgroup of a fixed kernel. */
-enum { SYX_KERNEL_GROUP = 128, SYX_KERNEL_VARIANTS = 256 };
+enum { SYX_KERNEL_GROUP = 128 };
+
+/* A kernel's specialisation constants, after the subgroup size. See gpu/surface/colour.glsl. */
+struct syx_variant {
+    uint32_t flags, format[SYX_FORMAT_WORDS], selectors;
+};
+
+struct syx_made_kernel {
+    struct syx_variant variant;
+    struct syx_pipeline *pipeline;
+};
 
 struct syx_gpu_context {
     struct syx_device *device;
@@ -32,7 +45,7 @@ struct syx_gpu_context {
     struct syx_buffer cleared_surface; /* the record that the clearing kernel reads */
     struct syx_buffer picture;         /* what the kernel of that name writes */
     struct syx_probe *probe;           /* or NULL */
-    struct syx_pipeline *kernels[SYX_KERNELS][SYX_KERNEL_VARIANTS];
+    SYX_ARRAY(struct syx_made_kernel) kernels[SYX_KERNELS];
 };
 
 /* Opens the device and makes the mirror. The context needs closing even after a failure. */
@@ -42,15 +55,17 @@ int syx_context_open(struct syx_gpu_context *context, const char *device, struct
 void syx_context_drain(struct syx_gpu_context *context);
 void syx_context_close(struct syx_gpu_context *context);
 
-/* Made at first use. Constant 0 of a kernel is the subgroup size and constant 1 the variant. */
-struct syx_pipeline *syx_kernel(struct syx_gpu_context *context, enum syx_kernel kernel, uint32_t variant,
+/* Made at first use. The second takes only a variant's flags. */
+struct syx_pipeline *syx_kernel_variant(struct syx_gpu_context *context, enum syx_kernel kernel,
+                                        const struct syx_variant *variant, struct syx_error *error);
+struct syx_pipeline *syx_kernel(struct syx_gpu_context *context, enum syx_kernel kernel, uint32_t flags,
                                 struct syx_error *error);
 
 /* Dispatches at least `groups` workgroups, in rows of SYX_GRID_WIDTH. */
 void syx_dispatch_groups(struct syx_gpu_context *context, struct syx_pipeline *pipeline,
                          const struct syx_launch *launch, uint64_t groups);
 
-/* Replaces a buffer that is too small, losing its contents. No recorded command may use it. */
+/* Replaces a buffer that is too small, losing its contents. */
 int syx_buffer_reserve(struct syx_gpu_context *context, struct syx_buffer *buffer, enum syx_buffer_kind kind,
                        uint64_t size, struct syx_error *error);
 

@@ -7,8 +7,13 @@
 #include "gpu/surface/scanout.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A frame hands over six times, and waking a thread can take 50 us. This many turns take about 1 ms. */
+enum { SPIN_TURNS = 20000, LEAST_CORES_TO_SPIN = 4 };
 
 typedef int request_function(struct syx_gpu *gpu, void *argument, struct syx_error *error);
 
@@ -17,6 +22,8 @@ struct syx_gpu {
     struct syx_memory *memory;
     pthread_t thread;
     bool has_thread;
+    bool unconfirmed; /* the guest's thread's */
+    atomic_bool spins;
 
     /* The GPU thread's, but for the times when it has no request. */
     struct syx_gpu_context context;
@@ -25,7 +32,7 @@ struct syx_gpu {
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    request_function *request; /* being served, or NULL */
+    request_function *_Atomic request; /* being served, or NULL */
     void *argument;
     bool opened, has_device, stopping;
     bool failed; /* the first failure ends the GPU, and every later request gives it */
@@ -60,7 +67,12 @@ static int timed(struct syx_gpu *gpu, enum syx_gpu_stage stage, uint64_t start, 
 static int open_device(struct syx_gpu *gpu, void *unused, struct syx_error *error)
 {
     (void)unused;
-    return syx_context_open(&gpu->context, gpu->options.device, gpu->memory, error);
+    if (syx_context_open(&gpu->context, gpu->options.device, gpu->memory, error))
+        return -1;
+    cpu_set_t cores;
+    gpu->spins = !gpu->context.info->is_cpu && !sched_getaffinity(0, sizeof cores, &cores) &&
+                 CPU_COUNT(&cores) >= LEAST_CORES_TO_SPIN;
+    return 0;
 }
 
 static int snapshot(struct syx_gpu *gpu, void *unused, struct syx_error *error)
@@ -128,6 +140,12 @@ static void release_parts(struct syx_gpu *gpu)
     syx_context_close(&gpu->context);
 }
 
+static void spin_until(const struct syx_gpu *gpu, bool busy)
+{
+    for (int turns = gpu->spins ? SPIN_TURNS : 0; turns && (gpu->request != NULL) != busy; turns--)
+        __builtin_ia32_pause();
+}
+
 static void *serve(void *argument)
 {
     struct syx_gpu *gpu = argument;
@@ -151,6 +169,9 @@ static void *serve(void *argument)
         gpu->stats = gpu->context.stats;
         gpu->request = NULL;
         pthread_cond_broadcast(&gpu->changed);
+        pthread_mutex_unlock(&gpu->lock);
+        spin_until(gpu, true);
+        pthread_mutex_lock(&gpu->lock);
     }
     pthread_mutex_unlock(&gpu->lock);
     release_parts(gpu);
@@ -161,6 +182,7 @@ static void *serve(void *argument)
 
 static int wait_idle(struct syx_gpu *gpu, struct syx_error *error)
 {
+    spin_until(gpu, false);
     pthread_mutex_lock(&gpu->lock);
     while (gpu->request)
         pthread_cond_wait(&gpu->changed, &gpu->lock);
@@ -205,7 +227,7 @@ struct syx_gpu *syx_gpu_start(const struct syx_gpu_options *options, struct syx_
     syx_queues_open(&gpu->queues, &gpu->context, &gpu->options);
     gpu->scanner = syx_scanner_create(&gpu->context);
     gpu->request = open_device;
-    pthread_mutex_init(&gpu->lock, NULL);
+    gpu->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     pthread_cond_init(&gpu->changed, NULL);
     syx_memory_set_fetch(memory, fetch_hook, gpu);
 
@@ -341,8 +363,23 @@ int syx_gpu_finish(struct syx_gpu *gpu, const struct syx_gpu_interrupt **interru
 {
     if (call(gpu, publish, NULL, error))
         return -1;
+    gpu->unconfirmed = gpu->options.runs_ahead;
     *interrupts = gpu->queues.shared.interrupts.items;
     *count = gpu->queues.shared.interrupts.count;
+    return 0;
+}
+
+static int confirm(struct syx_queues *queues, void *unused, struct syx_error *error)
+{
+    (void)unused;
+    return syx_mirror_confirm(queues->context->mirror, error);
+}
+
+int syx_gpu_confirm(struct syx_gpu *gpu, struct syx_error *error)
+{
+    if (gpu->unconfirmed && syx_gpu_visit(gpu, false, confirm, NULL, error))
+        return -1;
+    gpu->unconfirmed = false;
     return 0;
 }
 

@@ -20,6 +20,7 @@ struct syx_gpu_options {
     uint32_t most_programs;   /* that are kept compiled from one run to the next; 0 for the default */
     uint32_t compile_threads; /* 0 for one a core */
     bool no_opt;              /* compile shaders with no optimisation */
+    bool runs_ahead;          /* a run may end before the device has done it: see syx_gpu_confirm */
     bool notes_images;        /* compile them to list the images that they use */
 
     struct syx_recorder *recorder;  /* or NULL; it takes every frame that is read */
@@ -78,6 +79,10 @@ struct syx_gpu_interrupt {
 /* Waits for the run and lets the guest see its results. The list holds until the next run. */
 int syx_gpu_finish(struct syx_gpu *gpu, const struct syx_gpu_interrupt **interrupts, size_t *count,
                    struct syx_error *error);
+
+/* With `runs_ahead`, a shader's fault may surface up to two runs late. This gives any of a finished run now.
+ */
+int syx_gpu_confirm(struct syx_gpu *gpu, struct syx_error *error);
 
 /* The address of the first shader run whose result may hang on the order of atomics, or 0. Not during a run.
  */

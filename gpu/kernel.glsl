@@ -31,6 +31,18 @@ uint ballot(const bool condition)
     return subgroupBallot(condition).x;
 }
 
+/* How many of these lanes come before this one. */
+uint rank_among(const uint lanes)
+{
+    return bitCount(lanes & (1u << LANE) - 1u);
+}
+
+/* The arguments of an indirect dispatch. */
+uint[3] folded(const uint groups)
+{
+    return uint[3](min(groups, SYX_GRID_WIDTH), (groups + SYX_GRID_WIDTH - 1u) / SYX_GRID_WIDTH, 1u);
+}
+
 uint bits_of(const bvec4 flags)
 {
     return uint(flags.x) | uint(flags.y) << 1 | uint(flags.z) << 2 | uint(flags.w) << 3;
@@ -71,27 +83,31 @@ uint bin_start(const ivec2 bin, const uint layer)
     return (row * BATCH.bins_across + uint(bin.x)) * (BATCH.summary_words + BATCH.chunk_words);
 }
 
-/* A subgroup owns a tile, and each of its lanes a quad. passes.c has the same shape. */
+/* A subgroup owns a tile, and each of its lanes a quad. */
+const uint BIN_QUADS = 1u << 2 * SYX_BIN_SHIFT - 2;
 const uint TILE_QUADS_ACROSS = LANES == 32u ? 8u : LANES == 4u ? 2u : 4u;
-const int TILE_WIDTH = int(2u * TILE_QUADS_ACROSS), TILE_HEIGHT = int(2u * LANES / TILE_QUADS_ACROSS);
+#define TILE_SIZE ivec2(2u * TILE_QUADS_ACROSS, 2u * LANES / TILE_QUADS_ACROSS)
 
-uint tile_count()
+struct Tile {
+    ivec2 origin, pixel; /* the second is the first of this lane's quad */
+    uint layer;
+};
+
+Tile tile;
+
+/* Such a dispatch has the tiles of the bins that were touched. Returns false past the last. */
+bool find_tile()
 {
-    return BATCH.tiles_across * BATCH.tiles_down * BATCH.layers;
+    const uint number = invocation_number() / BIN_QUADS, within = subgroup_number() % (BIN_QUADS / LANES);
+    const uint across = (1u << SYX_BIN_SHIFT) / TILE_SIZE.x, entry = ConstantWords(BATCH.touched).at[number];
+    tile.origin = (ivec2(uvec2(entry, entry >> 9) & 511u) << SYX_BIN_SHIFT) + ivec2(within % across, within / across) * TILE_SIZE;
+    tile.pixel = tile.origin + ivec2(LANE % TILE_QUADS_ACROSS, LANE / TILE_QUADS_ACROSS) * 2;
+    tile.layer = entry >> 18;
+    return number < ROUND.touched;
 }
 
-uint tile_layer(const uint tile)
+/* The first fragment of this lane's quad, or SYX_NONE. */
+uint find_fragments()
 {
-    return tile / BATCH.tiles_across / BATCH.tiles_down;
-}
-
-ivec2 tile_origin(const uint tile)
-{
-    const uint row = tile / BATCH.tiles_across % BATCH.tiles_down;
-    return ivec2(tile % BATCH.tiles_across, row) * ivec2(TILE_WIDTH, TILE_HEIGHT);
-}
-
-ivec2 quad_in_tile()
-{
-    return ivec2(LANE % TILE_QUADS_ACROSS, LANE / TILE_QUADS_ACROSS) * 2;
+    return find_tile() ? ConstantWords(BATCH.heads).at[invocation_number()] : SYX_NONE;
 }

@@ -1,6 +1,8 @@
 /* What library functions may ask of their process. */
 #include "hle/runtime.h"
 
+#include "gpu/gpu.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -59,6 +61,9 @@ uint64_t syx_real_time(void)
 void syx_output(int stream, const char *text, size_t size)
 {
     const struct syx_process_options *options = syx_options();
+    struct syx_error error;
+    if (syx_current->running && options->gpu && syx_gpu_confirm(options->gpu, &error))
+        syx_end_error(&error);
     if (options->output && options->output(options->output_context, stream, text, size) &&
         syx_current->running)
         syx_end_passed();

@@ -1,5 +1,7 @@
 #include "hle/runtime.h"
 
+#include "gpu/gpu.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -125,6 +127,17 @@ static void describe_limit(struct syx_process *process)
         syx_error_set(end, SYX_TIMEOUT, "no flip came in the first %g virtual seconds:", stall);
 }
 
+/* The guest may have run ahead of a shader's fault, which is then how the run ended. */
+static bool gpu_failed_before(struct syx_process *process)
+{
+    struct syx_error error;
+    if (!process->options.gpu || !syx_gpu_confirm(process->options.gpu, &error))
+        return false;
+    process->result.end = error;
+    process->result.exited = false;
+    return true;
+}
+
 static void conclude(struct syx_process *process, enum syx_sched_end end)
 {
     struct syx_process_result *result = &process->result;
@@ -169,7 +182,7 @@ const struct syx_process_result *syx_process_run(struct syx_process *process)
     if (failed)
         process->result.end = error;
     else
-        conclude(process, process->sched.end);
+        conclude(process, gpu_failed_before(process) ? SYX_SCHED_ENDED : process->sched.end);
     return &process->result;
 }
 

@@ -36,6 +36,7 @@ struct syx_shader_target {
     bool fused_fma;
     bool rounds_even;  /* RoundEven is right */
     bool flushes_f32;  /* sums, products and comparisons of 32-bit floats flush denormals */
+    bool exact_f16;    /* UnpackHalf2x16 keeps denormals */
     bool exact_f64;    /* those of doubles keep them, and fma is fused */
     bool no_opt;       /* turns every optimisation off */
     bool notes_images; /* shaders list the descriptors that they use */

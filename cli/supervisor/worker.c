@@ -156,6 +156,7 @@ static int prepare(struct worker *worker, uint64_t start_ns, struct syx_error *e
         .pool_quads = (uint32_t)settings->quad_pool,
         .compile_threads = (uint32_t)settings->compile_threads,
         .no_opt = settings->no_opt,
+        .runs_ahead = !settings->link && !settings->capture && !settings->dump_draws && !plan->capture,
         .notes_images = plan->draws.ranges.count,
         .recorder = settings->capture ? syx_recorder_create(&worker->recording, &plan->selection) : NULL,
         .cache = plan->cache,

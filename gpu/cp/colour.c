@@ -106,7 +106,7 @@ static bool uses_factor(uint32_t control, uint32_t factors)
 static int read_blend(const uint32_t *context, unsigned target, struct syx_draw_call *call,
                       struct syx_error *error)
 {
-    const uint32_t known = 0x1FE7FF, second_source = 0x78000;
+    const uint32_t known = 0x1FE7FF, second_source = 0x78000, plain = 0x33, functions = 0xE000E0;
     uint32_t control = context[CB_BLEND0_CONTROL + target],
              info = registers_of(context, target)[CB_COLOR0_INFO];
     if (!syx_bit(control, 30) || syx_bit(info, 16) || syx_bits(info, 9, 10) == NUMBER_UINT / 2)
@@ -122,6 +122,7 @@ static int read_blend(const uint32_t *context, unsigned target, struct syx_draw_
     call->draw.colour[target] |= dual ? SYX_COLOUR_DUAL_SOURCE : 0;
     call->kept_exports |= (uint32_t)dual << 1;
     call->blended |= 1U << target;
+    call->any_blend |= (uint32_t)(uses_factor(control, ~plain) || control & functions) << target;
     return 0;
 }
 
@@ -136,7 +137,9 @@ static int read_writing(const uint32_t *context, unsigned target, struct syx_dra
     if (syx_bits(own[CB_COLOR0_INFO], 8, 10) >= NUMBER_SRGB ||
         syx_bit(context[CB_BLEND0_CONTROL + target], 31))
         operation = SYX_LOGIC_COPY;
-    call->blended |= (uint32_t)((operation & 15) != SYX_LOGIC_COPY) << target;
+    uint32_t combines = (uint32_t)((operation & 15) != SYX_LOGIC_COPY) << target;
+    call->blended |= combines;
+    call->any_blend |= combines;
     *state |= (operation & 15) << SYX_COLOUR_LOGIC_SHIFT |
               (syx_bit(own[CB_COLOR0_ATTRIB], 17) ? SYX_COLOUR_OPAQUE_TARGET : 0) |
               (syx_bit(own[CB_COLOR0_INFO], 18) ? SYX_COLOUR_TRUNCATES : 0);

@@ -12,6 +12,7 @@ void syx_queues_open(struct syx_queues *queues, struct syx_gpu_context *context,
     struct syx_textures *textures = syx_textures_create(context);
     *queues = (struct syx_queues){
         .context = context,
+        .runs_ahead = options->runs_ahead,
         .shared = {.observers = options->observers,
                    .place.frame = 1,
                    .programs = syx_programs_create(context, options),
@@ -69,8 +70,7 @@ int syx_queues_run(struct syx_queues *queues, struct syx_error *error)
     struct syx_processor *graphics = queues->processors[SYX_GRAPHICS_QUEUE];
     shared->interrupts.count = 0;
     shared->work_before = queues->context->stats.draws + queues->context->stats.dispatches;
-    if (syx_textures_begin_run(shared->textures, error))
-        return -1;
+    syx_textures_begin_run(shared->textures);
     syx_programs_trim(shared->programs);
     syx_memory_changed(graphics);
     for (bool moved = true; moved;) {
@@ -82,5 +82,5 @@ int syx_queues_run(struct syx_queues *queues, struct syx_error *error)
             moved |= result;
         }
     }
-    return syx_mirror_settle(queues->context->mirror, error);
+    return (queues->runs_ahead ? syx_mirror_settle_later : syx_mirror_settle)(queues->context->mirror, error);
 }

@@ -6,6 +6,7 @@
 struct syx_queues {
     struct syx_gpu_context *context;
     struct syx_shared shared;
+    bool runs_ahead;
     struct syx_processor *processors[SYX_QUEUES]; /* each made at its first submission */
     char waits[1024];
 };

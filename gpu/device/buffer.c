@@ -121,6 +121,8 @@ int syx_buffer_create(struct syx_device *device, enum syx_buffer_kind kind, uint
 
 void syx_buffer_destroy(struct syx_device *device, struct syx_buffer *buffer)
 {
+    if (buffer->address)
+        syx_stream_drain(device);
     if (buffer->handle)
         device->vk.vkDestroyBuffer(device->handle, buffer->handle, NULL);
     if (buffer->memory)

@@ -41,7 +41,7 @@ struct syx_buffer {
     void *imported;        /* host memory behind it, if it is ours to unmap */
 };
 
-/* The contents start undefined. Destroy only what no recorded command uses; destroying {0} does nothing. */
+/* The contents start undefined. Destroying waits for recorded commands, and does nothing to {0}. */
 int syx_buffer_create(struct syx_device *device, enum syx_buffer_kind kind, uint64_t size,
                       struct syx_buffer *out, struct syx_error *error);
 void syx_buffer_destroy(struct syx_device *device, struct syx_buffer *buffer);
@@ -59,7 +59,7 @@ struct syx_pipeline *syx_pipeline_create(struct syx_device *device, const uint32
 struct syx_pipeline *syx_pipeline_restore(struct syx_device *device, const uint32_t *spirv, size_t words,
                                           struct syx_bytes *driver_data, struct syx_error *error);
 
-/* Destroys all that syx_pipeline_restore() made. None may be in use, or being made. */
+/* Destroys all that syx_pipeline_restore() made. None may be being made. */
 void syx_device_drop_restored(struct syx_device *device);
 
 /* Recording. Commands may overlap until a barrier; a failure is kept and reported by the next wait. */
@@ -81,5 +81,20 @@ void syx_device_barrier(struct syx_device *device);
 /* Runs what was recorded and waits. Afterwards the host and later commands see its writes. */
 int syx_device_wait(struct syx_device *device, struct syx_error *error);
 
-/* Device time from here to the next call or wait is added to *total_ns, at that wait. NULL counts nothing. */
+/* Starts what was recorded, with a barrier after it. An offer does so only if that needs no sequel to run. */
+void syx_device_submit(struct syx_device *device);
+void syx_device_offer(struct syx_device *device);
+
+/* A ticket stands for the last command recorded, which must not have been submitted yet. */
+uint64_t syx_device_ticket(const struct syx_device *device);
+int syx_device_await(struct syx_device *device, uint64_t ticket, struct syx_error *error);
+
+/*
+ * Submits, and has the sequel called once, before any later command starts or any wait returns. What the
+ * sequel submits thus comes first. So work that depends on a result does not stop the host from recording.
+ */
+typedef void syx_sequel(void *argument);
+void syx_device_defer(struct syx_device *device, syx_sequel *sequel, void *argument);
+
+/* Device time from here to the next call or wait is added to *total_ns, by that wait. NULL counts nothing. */
 void syx_device_time(struct syx_device *device, uint64_t *total_ns, const char *name);

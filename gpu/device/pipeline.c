@@ -100,6 +100,7 @@ struct syx_pipeline *syx_pipeline_restore(struct syx_device *device, const uint3
 
 void syx_device_drop_restored(struct syx_device *device)
 {
+    syx_stream_drain(device);
     for (struct syx_pipeline *pipeline = atomic_exchange(&device->pipelines, NULL), *next; pipeline;
          pipeline = next) {
         next = pipeline->next;

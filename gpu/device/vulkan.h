@@ -7,6 +7,7 @@
 #include <volk.h>
 
 #define SYX_TIMESTAMPS 512
+#define SYX_SUBMISSIONS 4
 
 /* What a physical device offers. The pNext members are meaningless once it is filled in. */
 struct syx_adapter {
@@ -31,22 +32,41 @@ struct syx_pipeline {
     bool restored;
 };
 
-struct syx_stream {
-    VkQueue queue;
+/* Where the time from a timestamp to the next goes. */
+struct syx_timing {
+    uint64_t *total_ns; /* or NULL */
+    const char *name;   /* for the profile */
+};
+
+/* A command buffer and what it uses. */
+struct syx_submission {
     VkCommandPool pool;
     VkCommandBuffer commands;
     VkFence fence;
-    bool recording, needs_barrier;
-    VkPipeline bound;
-    VkResult failure; /* the first, kept for every later wait */
+    uint64_t ticket; /* 0 while it is free */
+    uint64_t place;  /* in the queue, from 1; 0 until it is submitted */
 
     struct syx_buffer staging;
     uint64_t staged;
 
     VkQueryPool timestamps;
-    uint64_t *totals[SYX_TIMESTAMPS];         /* where the time from each timestamp to the next goes */
-    const char *names[SYX_TIMESTAMPS], *name; /* for the profile; the last is the present one */
+    struct syx_timing timings[SYX_TIMESTAMPS];
     uint32_t timestamp_count;
+};
+
+struct syx_stream {
+    VkQueue queue;
+    struct syx_submission submissions[SYX_SUBMISSIONS], *recording; /* or NULL */
+    uint64_t tickets, places;                                       /* given so far */
+    bool needs_barrier;
+    VkPipeline bound;
+    VkResult failure; /* the first, kept for every later wait */
+    syx_sequel *sequel;
+    void *sequel_argument;
+
+    struct syx_timing timing;
+    int64_t clock_offset_ns; /* from the device's clock to the host's */
+    uint64_t profiled_ns;    /* where the profile's last span ended */
 };
 
 struct syx_device {
@@ -72,6 +92,17 @@ void syx_adapter_query(VkPhysicalDevice handle, struct syx_adapter *out, struct 
 /* Whether pipelines must ask for their subgroup size. */
 bool syx_adapter_subgroups_vary(const struct syx_adapter *adapter);
 
+/* timing.c. The first is for the submission that is being recorded, and the second for one that has ended. */
+void syx_stream_stamp(struct syx_device *device, struct syx_timing timing);
+void syx_stream_add_times(struct syx_device *device, const struct syx_submission *submission,
+                          bool just_ended);
+
 /* stream.c */
+/* Keeps the first failure, and says whether there has been none. */
+bool syx_stream_keep(struct syx_stream *stream, VkResult result);
+/* Gives the submission to record in. After a failure it gives NULL, and every wait reports that. */
+struct syx_submission *syx_stream_begin(struct syx_device *device);
+/* Waits for all that was recorded. */
+void syx_stream_drain(struct syx_device *device);
 int syx_stream_open(struct syx_device *device, struct syx_error *error);
 void syx_stream_close(struct syx_device *device);

@@ -12,13 +12,10 @@
 
 void main()
 {
-    const uint tile = subgroup_number();
-    if (tile >= BATCH.tiles_across * BATCH.tiles_down)
-        return;
-    probe_quad(tile_origin(tile) + quad_in_tile());
+    const uint first = find_fragments();
+    probe_quad(tile.pixel);
     uint found = SYX_NONE;
-    for (uint quad = is_probed(15u) ? ConstantWords(BATCH.heads).at[invocation_number()] : SYX_NONE; quad != SYX_NONE;
-         quad = Quads(BATCH.quads).at[quad].w)
+    for (uint quad = is_probed(15u) && tile.layer == 0u ? first : SYX_NONE; quad != SYX_NONE; quad = Quads(BATCH.quads).at[quad].w)
         found = is_probed(Quads(BATCH.quads).at[quad].y >> QUAD_MASK_SHIFT) ? quad : found;
     if (found == SYX_NONE)
         return;

@@ -5,7 +5,6 @@
 #include "shader/runtime/runtime.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -13,12 +12,6 @@
 #define STATUS_SIZE (SYX_NOTES_OFFSET + SYX_NOTES_BYTES)
 
 _Static_assert(SYX_DUMMY_OFFSET + 2 * SYX_PAGE_SIZE <= SYX_GDS_OFFSET, "the dummy pages lie before GDS");
-
-/* What a settle finds in the readback buffer. */
-struct report {
-    struct syx_status status;
-    struct syx_page_set written;
-};
 
 static int map_sparse(uint8_t **out, struct syx_error *error)
 {
@@ -31,11 +24,6 @@ static int map_sparse(uint8_t **out, struct syx_error *error)
     return 0;
 }
 
-static void clear_status(struct syx_mirror *mirror)
-{
-    syx_device_fill(mirror->device, &mirror->status, 0, sizeof(struct syx_status), SYX_NONE);
-}
-
 static int create_buffers(struct syx_mirror *mirror, struct syx_error *error)
 {
     struct syx_device *device = mirror->device;
@@ -45,6 +33,8 @@ static int create_buffers(struct syx_mirror *mirror, struct syx_error *error)
             0 ||
         syx_buffer_create(device, SYX_BUFFER_DEVICE, tables_size, &mirror->tables, error) < 0 ||
         syx_buffer_create(device, SYX_BUFFER_READBACK, READBACK_SIZE, &mirror->readback, error) < 0 ||
+        syx_buffer_create(device, SYX_BUFFER_READBACK, SYX_LATE_STATUSES * sizeof(struct syx_status),
+                          &mirror->late.buffer, error) < 0 ||
         syx_page_table_build(&mirror->table, device, NULL, 0, &mirror->storage, error) < 0)
         return -1;
     uint32_t *tables = syx_alloc(1, tables_size);
@@ -52,7 +42,7 @@ static int create_buffers(struct syx_mirror *mirror, struct syx_error *error)
     syx_device_barrier(device);
     syx_device_upload(device, &mirror->tables, 0, tables, tables_size);
     free(tables);
-    clear_status(mirror);
+    syx_mirror_clear_status(mirror);
     syx_device_barrier(device);
     return 0;
 }
@@ -75,10 +65,8 @@ void syx_mirror_destroy(struct syx_mirror *mirror)
 {
     if (!mirror)
         return;
-    /* Recorded commands may use the buffers. Their failure no longer matters. */
-    struct syx_error ignored;
-    syx_device_wait(mirror->device, &ignored);
-    struct syx_buffer *buffers[] = {&mirror->status, &mirror->bitmap, &mirror->tables, &mirror->readback};
+    struct syx_buffer *buffers[] = {&mirror->status, &mirror->bitmap, &mirror->tables, &mirror->readback,
+                                    &mirror->late.buffer};
     for (size_t i = 0; i < SYX_COUNT(buffers); i++)
         syx_buffer_destroy(mirror->device, buffers[i]);
     syx_page_table_free(&mirror->table, mirror->device);
@@ -138,57 +126,4 @@ int syx_mirror_download(struct syx_mirror *mirror, struct syx_pages pages, syx_m
         at += span.size;
     }
     return 0;
-}
-
-static int fail_fault(uint32_t where, const char *verb, struct syx_error *error)
-{
-    return syx_fail(error, SYX_CRASHED, "a shader %s memory that the GPU may not, %s 0x%" PRIx64, verb,
-                    where == SYX_NONE - 1 ? "at or beyond" : "in the 4 KiB at",
-                    (uint64_t)where << SYX_FAULT_SHIFT);
-}
-
-/* A shader that was cut short or met something unsupported may go on to fault, so those come first. */
-static int check_status(const struct syx_mirror *mirror, struct syx_status status, struct syx_error *error)
-{
-    if (status.loop_limit == SYX_LOOP_ENDLESS)
-        return syx_fail(error, SYX_TIMEOUT, "a shader's loops had not ended after %u turns", SYX_MAX_TURNS);
-    if (status.loop_limit != SYX_NONE) {
-        const struct syx_device_info *info = syx_device_info(mirror->device);
-        return syx_fail(error, SYX_UNSUPPORTED,
-                        "a shader reached the limit of %u loop iterations that the driver (%s) imposes",
-                        info->target.loop_limit, info->driver_version);
-    }
-    if (status.unsupported != SYX_NONE) {
-        char text[256];
-        syx_runtime_describe(status.unsupported, text, sizeof text);
-        return syx_fail(error, SYX_UNSUPPORTED, "%s", text);
-    }
-    if (status.read_fault != SYX_NONE)
-        return fail_fault(status.read_fault, "read", error);
-    if (status.write_fault != SYX_NONE)
-        return fail_fault(status.write_fault, "wrote", error);
-    return 0;
-}
-
-int syx_mirror_settle(struct syx_mirror *mirror, struct syx_error *error)
-{
-    struct syx_device *device = mirror->device;
-    const struct report *report = mirror->readback.mapped;
-    uint64_t bitmap_size = mirror->bitmap_unread ? sizeof report->written : 0;
-    syx_device_barrier(device);
-    syx_device_copy(device, &mirror->readback, offsetof(struct report, status), &mirror->status, 0,
-                    sizeof report->status);
-    syx_device_copy(device, &mirror->readback, offsetof(struct report, written), &mirror->bitmap, 0,
-                    bitmap_size);
-    syx_device_barrier(device);
-    clear_status(mirror);
-    syx_device_fill(device, &mirror->bitmap, 0, bitmap_size, 0);
-    if (syx_device_wait(device, error) < 0)
-        return -1;
-
-    struct syx_pages rest = SYX_ALL_PAGES, run;
-    while (bitmap_size && syx_page_set_next(&report->written, true, &rest, &run))
-        syx_mirror_note_written(mirror, run);
-    mirror->bitmap_unread = false;
-    return check_status(mirror, report->status, error);
 }

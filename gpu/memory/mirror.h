@@ -21,7 +21,7 @@ void syx_mirror_launch(const struct syx_mirror *mirror, struct syx_launch *launc
 
 /* Takes in the guest's mappings and CPU writes. Until the next one, nothing below reads live guest memory. */
 int syx_mirror_snapshot(struct syx_mirror *mirror, struct syx_error *error);
-/* Settles, then lets the guest see what the GPU wrote: small writes at once, pages at their first touch. */
+/* Lets the guest see what the GPU wrote: small writes at once, pages at their first touch. */
 int syx_mirror_publish(struct syx_mirror *mirror, struct syx_error *error);
 /* Serves the hook of core/memory: merges the GPU's writes into these pages and gives them back to the CPU. */
 int syx_mirror_fetch(struct syx_mirror *mirror, uint64_t address, uint64_t size, struct syx_error *error);
@@ -67,3 +67,8 @@ void syx_mirror_shaders_wrote(struct syx_mirror *mirror);
 
 /* Waits for the device, takes in the bitmap, and turns what shaders reported in syx_status into an error. */
 int syx_mirror_settle(struct syx_mirror *mirror, struct syx_error *error);
+/* Likewise, but if no shader wrote it does not wait. A fault then comes from the call after next at the
+ * latest. */
+int syx_mirror_settle_later(struct syx_mirror *mirror, struct syx_error *error);
+/* Waits for the work that was published without being settled, and gives its first fault. */
+int syx_mirror_confirm(struct syx_mirror *mirror, struct syx_error *error);

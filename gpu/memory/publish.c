@@ -52,8 +52,9 @@ static int publish_pages(struct syx_mirror *mirror, struct syx_pages pages, stru
 
 int syx_mirror_publish(struct syx_mirror *mirror, struct syx_error *error)
 {
-    if (syx_mirror_settle(mirror, error) < 0)
+    if (mirror->bitmap_unread && syx_mirror_settle(mirror, error) < 0)
         return -1;
+    mirror->late.published = mirror->late.asked;
     apply_small_writes(mirror);
     for (struct syx_pages rest = SYX_ALL_PAGES, run; syx_page_set_next(&mirror->written, true, &rest, &run);)
         if (publish_pages(mirror, run, error) < 0)

@@ -16,6 +16,14 @@ struct syx_small_write {
     const uint8_t *bytes;
 };
 
+/* The statuses of runs that the host did not wait for. The three counts are of such runs. */
+enum { SYX_LATE_STATUSES = 2 };
+struct syx_late_statuses {
+    struct syx_buffer buffer;
+    uint64_t tickets[SYX_LATE_STATUSES];
+    uint64_t asked, published, checked;
+};
+
 struct syx_mirror {
     struct syx_device *device;
     struct syx_memory *memory;
@@ -25,6 +33,7 @@ struct syx_mirror {
     struct syx_storage storage;
     struct syx_page_table table;
     struct syx_buffer status, bitmap, tables, readback;
+    struct syx_late_statuses late;
 
     /* Both sparse, by physical address. */
     uint8_t *clean;
@@ -46,6 +55,8 @@ struct syx_mirror {
     struct syx_arena small_bytes;
     bool bitmap_unread, unpublished;
 };
+
+void syx_mirror_clear_status(struct syx_mirror *mirror);
 
 /* The device's copy of these pages changes, whoever writes them. */
 void syx_mirror_note_changed(struct syx_mirror *mirror, struct syx_pages pages);

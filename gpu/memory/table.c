@@ -62,8 +62,6 @@ static int upload(struct syx_page_table *table, struct syx_device *device, uint6
                   struct syx_error *error)
 {
     if (size > table->buffer.size) {
-        if (syx_device_wait(device, error) < 0)
-            return -1;
         syx_buffer_destroy(device, &table->buffer);
         if (syx_buffer_create(device, SYX_BUFFER_DEVICE, 2 * size, &table->buffer, error) < 0)
             return -1;

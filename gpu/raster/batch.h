@@ -25,7 +25,7 @@ struct syx_pending_batch {
     uint32_t primitives, vertex_vectors;
     uint64_t lds_bytes;
     uint32_t keys, early_keys, late_keys; /* the flags of its draws together */
-    uint32_t written, blended;            /* a bit for each colour target */
+    uint32_t written, blended, any_blend; /* a bit for each colour target */
     uint32_t kept_exports, wide_exports;
     bool general, resolves, writes_stencil, pixels_write_memory;
 };
@@ -45,7 +45,7 @@ struct syx_raster_buffers {
 
 void syx_raster_buffers_free(struct syx_gpu_context *context, struct syx_raster_buffers *buffers);
 
-/* Runs the five steps, in as many rounds as the pool needs, and waits for them. Adds to `passed`. */
+/* Runs the five steps, in as many rounds as the pool needs, and waits only if it must add to `passed`. */
 int syx_batch_draw(struct syx_gpu_context *context, const struct syx_pending_batch *batch,
                    struct syx_raster_buffers *buffers, uint32_t pool_limit, uint64_t *passed,
                    struct syx_error *error);

@@ -3,7 +3,8 @@
 #include "gpu/surface/surface.glsl"
 
 const bool HAS_DEPTH = (VARIANT & SYX_VARIANT_DEPTH) != 0u, HAS_STENCIL = (VARIANT & SYX_VARIANT_STENCIL) != 0u;
-const bool COUNTS = (VARIANT & SYX_VARIANT_COUNTS) != 0u;
+const bool COUNTS = (VARIANT & SYX_VARIANT_COUNTS) != 0u, NARROW = (VARIANT & SYX_VARIANT_DEPTH16) != 0u;
+const uint LOG2_DEPTH_BYTES = NARROW ? 1u : 2u;
 
 /* As the targets hold them. */
 struct Stored {
@@ -27,7 +28,7 @@ Stored load_stored(const ivec2 pixel, const uint layer, const uint index)
 {
     Stored stored = Stored(uvec4(0u), 0u);
     if (HAS_DEPTH)
-        stored.depths = load_quad(locate_quad(BATCH.depth, pixel, layer, index), BATCH.depth.log2_bytes);
+        stored.depths = load_quad(locate_quad(BATCH.depth, pixel, layer, index), LOG2_DEPTH_BYTES);
     if (HAS_STENCIL)
         stored.stencils = join_bytes(load_quad(locate_quad(BATCH.stencil, pixel, layer, index), 0u));
     return stored;
@@ -36,7 +37,7 @@ Stored load_stored(const ivec2 pixel, const uint layer, const uint index)
 void save_stored(const ivec2 pixel, const uint layer, const uint index, const Stored now, const Stored before)
 {
     if (HAS_DEPTH && now.depths != before.depths)
-        store_quad(locate_quad(BATCH.depth, pixel, layer, index), BATCH.depth.log2_bytes, now.depths, before.depths);
+        store_quad(locate_quad(BATCH.depth, pixel, layer, index), LOG2_DEPTH_BYTES, now.depths, before.depths);
     if (HAS_STENCIL && now.stencils != before.stencils)
         store_quad(locate_quad(BATCH.stencil, pixel, layer, index), 0u, split_bytes(now.stencils), split_bytes(before.stencils));
 }
@@ -53,6 +54,11 @@ vec4 plane_depths(const uvec3 plane, ivec2 anchor, const ivec2 pixel, const uint
     const vec2 near = from_anchor(pixel, anchor), far = from_anchor(pixel + 1, anchor);
     return vec4(plane_at(plane, near), plane_at(plane, vec2(far.x, near.y)), plane_at(plane, vec2(near.x, far.y)),
                 plane_at(plane, far));
+}
+
+vec2 depth_range(const uint viewport)
+{
+    return vec2(VIEWPORT(viewport).depth_min, VIEWPORT(viewport).depth_max);
 }
 
 /* The three bits of a function pass less, equal and greater. */
@@ -92,7 +98,7 @@ uint test_stencil(const uint key, const uvec4 exported, const uint mask, const u
 }
 
 /* Returns which of the pixels in `mask` pass. `exported` has the shader's stencil references. */
-uint test_quad(const uint key, const uint viewport, vec4 z, const uvec4 exported, uint mask, inout Stored stored)
+uint test_quad(const uint key, const vec2 range, vec4 z, const uvec4 exported, uint mask, inout Stored stored)
 {
     const uint draw = key & SYX_KEY_DRAW;
     const uint given = mask;
@@ -100,11 +106,10 @@ uint test_quad(const uint key, const uint viewport, vec4 z, const uvec4 exported
     uint passed = 15u, stencil_passed = 15u;
     uvec4 incoming = stored.depths;
     if (HAS_DEPTH && (key & SYX_KEY_DEPTH) != 0u) {
-        const bool narrow = BATCH.depth.log2_bytes == 1u;
-        const vec4 old = narrow ? vec4(stored.depths) : uintBitsToFloat(stored.depths);
-        z = min(max(z, VIEWPORT(viewport).depth_min), VIEWPORT(viewport).depth_max);
-        z = narrow ? to_unorm16(z) : z;
-        incoming = narrow ? uvec4(z) : floatBitsToUint(z);
+        const vec4 old = NARROW ? vec4(stored.depths) : uintBitsToFloat(stored.depths);
+        z = min(max(z, range.x), range.y);
+        z = NARROW ? to_unorm16(z) : z;
+        incoming = NARROW ? uvec4(z) : floatBitsToUint(z);
         passed = compare(key >> SYX_KEY_COMPARE_SHIFT, lessThan(z, old), equal(z, old));
         if ((key & SYX_KEY_BOUNDS) != 0u)
             mask &= bits_of(greaterThanEqual(old, vec4(DRAW(draw).bounds[0]))) & bits_of(lessThanEqual(old, vec4(DRAW(draw).bounds[1])));

@@ -31,7 +31,7 @@ bool none_negative(const ivec3 values)
 bool may_touch_tile(const Edges edges)
 {
     const ivec3 spread = SAMPLES == 1u ? ivec3(0) : (abs(edges.a) + abs(edges.b)) / 2 + 2;
-    return none_negative(edges.c + spread + max(edges.a, 0) * (TILE_WIDTH - 1) + max(edges.b, 0) * (TILE_HEIGHT - 1));
+    return none_negative(edges.c + spread + max(edges.a, 0) * (TILE_SIZE.x - 1) + max(edges.b, 0) * (TILE_SIZE.y - 1));
 }
 
 uint quad_coverage(const Edges edges, const ivec2 quad)

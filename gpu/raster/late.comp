@@ -34,7 +34,7 @@ uint test_late(const uint quad, const uvec4 record, const ivec2 pixel, const uin
         if ((record.z & SYX_KEY_DEPTH_EXPORT) != 0u)
             z = uintBitsToFloat(mix(bits, uvec4(0u), greaterThan(bits & 0x7FFFFFFFu, uvec4(0x7F800000u))));
     }
-    return test_quad(record.z, triangles.at[3u * record.x + 1u].w >> 16, z, references, mask, stored);
+    return test_quad(record.z, depth_range(triangles.at[3u * record.x + 1u].w >> 16), z, references, mask, stored);
 }
 
 /* Returns how many samples to count. */
@@ -70,11 +70,10 @@ uint test_fragments(uint quad, const ivec2 pixel, const uint layer, const uint i
 
 void main()
 {
-    const uint tile = subgroup_number();
-    const uint quad = tile < tile_count() ? ConstantWords(BATCH.heads).at[invocation_number()] : SYX_NONE;
+    const uint quad = find_fragments();
     uint passed = 0u;
     if (quad != SYX_NONE)
-        passed = test_fragments(quad, tile_origin(tile) + quad_in_tile(), tile_layer(tile), launch.words[SYX_WORD_SAMPLE]);
+        passed = test_fragments(quad, tile.pixel, tile.layer, launch.words[SYX_WORD_SAMPLE]);
     if (COUNTS)
         count_samples(passed);
 }

@@ -4,11 +4,6 @@
 
 #include "gpu/kernel.glsl"
 
-uint[3] folded(const uint groups)
-{
-    return uint[3](min(groups, SYX_GRID_WIDTH), (groups + SYX_GRID_WIDTH - 1u) / SYX_GRID_WIDTH, 1u);
-}
-
 void main()
 {
     const uint bucket = invocation_number(), group_quads = gl_WorkGroupSize.x * SYX_PACK_RUN;

@@ -307,6 +307,7 @@ static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_cal
     *(key & SYX_KEY_LATE ? &batch->late_keys : &batch->early_keys) |= key;
     batch->written |= targets_written(draw, false);
     batch->blended |= call->blended;
+    batch->any_blend |= call->any_blend;
     batch->kept_exports |= call->kept_exports;
     for (unsigned i = 0; i < SYX_TARGETS; i++)
         batch->wide_exports |=

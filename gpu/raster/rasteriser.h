@@ -35,6 +35,7 @@ struct syx_draw_call {
     struct syx_copy *textures[SYX_TRACED_TEXTURES]; /* NULL for those that are not decoded */
     uint32_t layers;                                /* that it can reach */
     uint32_t blended;                               /* the targets whose old values matter, a bit each */
+    uint32_t any_blend;                             /* those of them that need SYX_VARIANT_ANY_BLEND */
     uint32_t kept_exports;
     bool depth_before_shader, discards, writes_stencil;
     bool resolves; /* colour target 0 into 1, with no pixel shader */
@@ -59,7 +60,7 @@ int syx_rasteriser_draw(struct syx_rasteriser *rasteriser, const struct syx_draw
 /* Whether a target of the batch lies in the range. */
 bool syx_rasteriser_draws_to(const struct syx_rasteriser *rasteriser, struct syx_range range);
 
-/* Draws the batch, if there is one, and waits for it. */
+/* Draws the batch, if there is one. Later commands follow it. */
 int syx_rasteriser_flush(struct syx_rasteriser *rasteriser, struct syx_error *error);
 
 /* The samples that have passed, of draws with SYX_KEY_COUNTS in batches that were drawn. */

@@ -30,18 +30,17 @@ uvec4 resolve(const ivec2 pixel, const uint layer)
 
 void main()
 {
-    const uint tile = subgroup_number(), layer = tile_layer(tile);
     uint mask = 0u;
-    for (uint quad = tile < tile_count() ? ConstantWords(BATCH.heads).at[invocation_number()] : SYX_NONE; quad != SYX_NONE;) {
+    for (uint quad = find_fragments(); quad != SYX_NONE;) {
         const uvec4 record = ConstantQuads(BATCH.quads).at[quad];
         mask |= live_pixels(quad, record);
         quad = record.w;
     }
     const syx_surface target = BATCH.colour[1];
     [[dont_unroll]] for (; mask != 0u; mask &= mask - 1u) {
-        const ivec2 pixel = tile_origin(tile) + quad_in_tile() + ivec2(findLSB(mask) & 1, findLSB(mask) >> 1);
-        const uint64_t address = syx_translate_target(surface_address(target, pixel, layer, 0u));
-        store_pixel(address, target.log2_bytes, encode_colour(colours_of(target), resolve(pixel, layer), false),
+        const ivec2 pixel = tile.pixel + ivec2(findLSB(mask) & 1, findLSB(mask) >> 1);
+        const uint64_t address = syx_translate_target(surface_address(target, pixel, tile.layer, 0u));
+        store_pixel(address, target.log2_bytes, encode_colour(colours_of(target), resolve(pixel, tile.layer), false),
                     load_pixel(address, target.log2_bytes));
     }
 }

@@ -6,25 +6,33 @@ struct Colours {
     bvec4 present;
 };
 
+/* Unless the variant is general, these are the format's row of the tables and the surface's selectors. */
+layout(constant_id = 2) const uint WIDTHS = 0u;
+layout(constant_id = 3) const uint FIRSTS = 0u;
+layout(constant_id = 4) const uint NUMBER = 0u;
+layout(constant_id = 5) const uint PIXEL_BYTES = 0u;
+layout(constant_id = 6) const uint SCALE_X = 0u;
+layout(constant_id = 7) const uint SCALE_Y = 0u;
+layout(constant_id = 8) const uint SCALE_Z = 0u;
+layout(constant_id = 9) const uint SCALE_W = 0u;
+layout(constant_id = 10) const uint SELECTORS = 0u;
+
 Colours colours_of(const syx_surface surface)
 {
-    const uvec4 selectors = uvec4(surface.selectors) >> uvec4(0u, 3u, 6u, 9u);
-    Format f = format_of(surface.format);
-    f.width = GENERAL ? format_pick(f.width, selectors) : uvec4(8u);
-    f.first = GENERAL ? format_pick(f.first, selectors) : 8u * (selectors & 3u);
+    const uvec4 selectors = uvec4(GENERAL ? surface.selectors : SELECTORS) >> uvec4(0u, 3u, 6u, 9u);
+    Format f = GENERAL ? format_of(surface.format)
+                       : format_unpack(uvec4(WIDTHS, FIRSTS, NUMBER, PIXEL_BYTES), uvec4(SCALE_X, SCALE_Y, SCALE_Z, SCALE_W));
+    f.width = format_pick(f.width, selectors);
+    f.first = format_pick(f.first, selectors);
     f.small_scale = uintBitsToFloat(format_pick(floatBitsToUint(f.small_scale), selectors));
-    f.number = GENERAL ? f.number : SYX_NUMBER_UNORM;
     f.bytes = 4u; /* so that alpha is never decoded as sRGB */
-    return Colours(f, GENERAL ? bvec4(selectors & 4u) : bvec4(true));
+    return Colours(f, bvec4(selectors & 4u));
 }
 
 /* Puts fields in their channels' places. */
 uvec4 place_fields(const Colours c, const uvec4 fields)
 {
-    const uvec4 placed = mix(uvec4(0u), fields & format_masks(c.format), c.present) << (c.format.first & 31u);
-    if (!GENERAL)
-        return uvec4(placed.x | placed.y | placed.z | placed.w, 0u, 0u, 0u);
-    return format_join(c.format, placed);
+    return format_join(c.format, mix(uvec4(0u), fields & format_masks(c.format), c.present) << (c.format.first & 31u));
 }
 
 vec4 decode_colour(const Colours c, const uvec4 raw)

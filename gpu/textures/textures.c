@@ -61,14 +61,10 @@ void syx_textures_destroy(struct syx_textures *textures)
     free(textures);
 }
 
-int syx_textures_begin_run(struct syx_textures *textures, struct syx_error *error)
+void syx_textures_begin_run(struct syx_textures *textures)
 {
-    if (++textures->run < textures->dropped_at + RUNS_BETWEEN_DROPS || !textures->full)
-        return 0;
-    if (syx_device_wait(textures->context->device, error))
-        return -1;
-    drop_all(textures);
-    return 0;
+    if (++textures->run >= textures->dropped_at + RUNS_BETWEEN_DROPS && textures->full)
+        drop_all(textures);
 }
 
 static int compare_words(const void *a, const void *b)

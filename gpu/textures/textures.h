@@ -11,7 +11,7 @@ struct syx_textures *syx_textures_create(struct syx_gpu_context *context);
 void syx_textures_destroy(struct syx_textures *textures);
 
 /* Mappings may have changed. If the copies have filled their room, they may all be dropped. */
-int syx_textures_begin_run(struct syx_textures *textures, struct syx_error *error);
+void syx_textures_begin_run(struct syx_textures *textures);
 
 /*
  * Gives the copy for a T# and an S#, which holds until the next run, or NULL if the image must be sampled

@@ -40,17 +40,19 @@ layout(buffer_reference, scalar, buffer_reference_align = 16) buffer RoundRecord
  *   planes     4 uvec4: (1/w plane, anchor x), (i/w plane, anchor y), (j/w plane, front), (vertices, stride)
  *   polygons   SYX_POLYGON_MAX uvec2: the corners of anything but a whole triangle
  *   A place is the layer | the shading << 13 | the viewport << 16.
+ * By bin that was touched:
+ *   touched    uint: x | y << 9 | the layer << 18. Its tiles each have a word in resume, and its quads in heads
  * By quad in the pool, from coverage:
  *   quads      uvec4: the slot, position and mask (below), the key, the next quad at this position
  *   samples    uvec2, if there are several: those that are left, and those that the primitive covers
- *   leaders    uint: bucket << 8 | quads in the wave that starts here, or 0
+ *   leaders    uint: bucket << 20 | draw << 4 | quads - 1 of the wave that starts here, or SYX_NONE
  *   fragments  4 pixels for each export that is kept, from the pixel shader
  *   exported_depths  4 pairs of a depth and a stencil reference, if a draw of the batch exports either
  * By wave, from packing:
- *   waves      uint: the first quad | (quads - 1) << 28
+ *   waves      uvec2: the draw, the first quad | (quads - 1) << 28
  */
 const uint NULL_PRIMITIVE = 0x80000000u;
-const uint QUAD_MASK_SHIFT = 26u, WAVE_QUADS_SHIFT = 28u;
+const uint QUAD_MASK_SHIFT = 26u, WAVE_QUADS_SHIFT = 28u, LEADER_BUCKET_SHIFT = 20u;
 
 uint quad_pack(const ivec2 pixel, const uint mask)
 {

@@ -37,10 +37,17 @@
 #define SYX_VARIANT_DEPTH 4u   /* coverage and late tests */
 #define SYX_VARIANT_STENCIL 8u
 #define SYX_VARIANT_COUNTS 16u
+#define SYX_VARIANT_DEPTH16 256u
 #define SYX_VARIANT_QUADS 32u   /* coverage: something is emitted */
-#define SYX_VARIANT_BLEND 4u    /* merge: blending or a logic operation */
+#define SYX_VARIANT_LIMITED 64u /* coverage: the driver cuts long loops short */
 #define SYX_VARIANT_PROBE 128u  /* coverage, late tests and merge: log one pixel */
-#define SYX_VARIANT_GENERAL 64u /* set-up: more than plain triangles. Merge: not 8_8_8_8 UNORM */
+#define SYX_VARIANT_GENERAL                                                                                  \
+    64u                          /* set-up: more than plain triangles. Colours: the format is not a constant \
+                                  */
+#define SYX_VARIANT_BLEND 4u     /* merge: blending or a logic operation */
+#define SYX_VARIANT_ANY_BLEND 8u /* more than a sum with factors of 0, 1 and the source's alpha */
+#define SYX_VARIANT_WIDE 16u     /* an export has four words */
+#define SYX_VARIANT_HALVES 32u   /* the device widens 16-bit floats exactly */
 
 /* syx_draw.setup */
 #define SYX_SETUP_CULL_FRONT 0x1u
@@ -197,24 +204,23 @@ struct syx_bucket {
 
 struct syx_round {
     uint32_t pack_groups[3];
-    uint32_t taken;      /* quads asked of the pool */
-    uint32_t refused_at; /* where the first refused request would have started, or SYX_NONE */
-    uint32_t unfinished; /* some tile needs another round */
-    uint32_t listed;     /* waves given a place in the list */
-    uint32_t passed[2];  /* samples that were counted */
-    uint32_t unused[3];
+    uint32_t taken;                   /* quads asked of the pool */
+    uint32_t refused_at;              /* where the first refused request would have started, or SYX_NONE */
+    uint32_t unfinished;              /* some tile needs another round */
+    uint32_t listed;                  /* waves given a place in the list */
+    uint32_t passed[2];               /* samples that were counted */
+    uint32_t tile_groups[3], touched; /* these two last for all rounds; the second counts bins */
 };
 
 /* Device addresses of the batch's arrays (batch.glsl has their layouts), and its sizes. */
 struct syx_batch {
     uint64_t draws, viewports, textures, list, spans, buckets, round;
-    uint64_t vertices, exports, bounds, triangles, planes, polygons, bins;
+    uint64_t vertices, exports, bounds, triangles, planes, polygons, bins, touched;
     uint64_t quads, samples, leaders, waves, exported_depths, heads, resume, probe;
     uint64_t fragments[SYX_TARGETS]; /* by export */
     SYX_STRUCT syx_surface colour[SYX_TARGETS], depth, stencil;
     uint32_t primitives, bucket_count;
-    uint32_t tiles_across, tiles_down;
-    uint32_t layers, bins_down; /* tiles and bins repeat for each layer */
+    uint32_t layers, bins_down; /* bins repeat for each layer */
     uint32_t bins_across, summary_words, chunk_words;
     uint32_t pool_quads;
     uint32_t kept_exports, wide_exports; /* a bit each. A pixel has four words of a wide one, or else two */

@@ -15,14 +15,18 @@ struct Format {
     vec4 small_scale;
 };
 
-Format format_of(const uint format)
+/* Takes a row of the table. */
+Format format_unpack(const uvec4 head, const uvec4 scale)
 {
-    const uint row = (SYX_TABLE_FORMATS + (format < SYX_FORMATS ? format : 0u) * SYX_FORMAT_WORDS) / 4u;
-    const uvec4 head = ConstantQuads(launch.tables).at[row];
-    const uvec4 scale = ConstantQuads(launch.tables).at[row + 1u];
     const uvec4 bytes = uvec4(0u, 8u, 16u, 24u);
     return Format(head.w, head.z, uvec4(head.x) >> bytes & 255u, uvec4(head.y) >> bytes & 255u,
                   uintBitsToFloat(scale));
+}
+
+Format format_of(const uint format)
+{
+    const uint row = (SYX_TABLE_FORMATS + (format < SYX_FORMATS ? format : 0u) * SYX_FORMAT_WORDS) / 4u;
+    return format_unpack(ConstantQuads(launch.tables).at[row], ConstantQuads(launch.tables).at[row + 1u]);
 }
 
 bool format_is_integer(const Format f)

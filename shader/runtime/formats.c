@@ -67,6 +67,13 @@ static void fill_format(uint32_t *row, const uint8_t bits[4], uint32_t number)
     }
 }
 
+void syx_format_row(uint32_t format, uint32_t *row)
+{
+    for (const struct run *run = runs; run < runs + SYX_COUNT(runs); run++)
+        if (format >= run->first && format <= run->last)
+            fill_format(row, run->bits, run->number + format - run->first);
+}
+
 /* IEC 61966-2-1. */
 static double srgb_to_linear(double code)
 {
@@ -111,10 +118,8 @@ static void fill_pq(uint32_t *tables)
 
 void syx_format_tables(uint32_t *tables)
 {
-    for (const struct run *run = runs; run < runs + SYX_COUNT(runs); run++)
-        for (uint32_t format = run->first; format <= run->last; format++)
-            fill_format(&tables[SYX_TABLE_FORMATS + format * SYX_FORMAT_WORDS], run->bits,
-                        run->number + format - run->first);
+    for (uint32_t format = 0; format < SYX_FORMATS; format++)
+        syx_format_row(format, &tables[SYX_TABLE_FORMATS + format * SYX_FORMAT_WORDS]);
     fill_srgb(tables);
     fill_pq(tables);
 }

@@ -13,6 +13,9 @@ struct syx_texel_format {
 
 struct syx_texel_format syx_texel_format(uint32_t format);
 
+/* Fills in one format's SYX_FORMAT_WORDS, which start as zeros. */
+void syx_format_row(uint32_t format, uint32_t *row);
+
 /* Fills in the tables of formats and sRGB, which start as zeros. See tables.h. */
 void syx_format_tables(uint32_t *tables);
 

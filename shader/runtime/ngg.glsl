@@ -138,8 +138,12 @@ uint syx_ngg_vgpr(const uvec2 group, const uint thread, const uint i)
     return (vertex.x >> 24) + (i == 8u ? DRAW(group.x).first_patch : 0u);
 }
 
+/* What a shader does not export must not depend on earlier batches. */
 void syx_ngg_start(const uvec2 group, const uint thread)
 {
+    const uint vertices = ngg_vertices(group), rows = 1u + DRAW(group.x).parameters + DRAW(group.x).positions;
+    [[dont_unroll]] for (uint row = 0u; row < rows && thread < vertices; row++)
+        Quads(BATCH.vertices).at[ngg_first_vertex(group) + row * vertices + thread] = uvec4(0u);
     for (uvec2 slots = ngg_slots(group, thread); slots.x < slots.y; slots.x++)
         Quads(BATCH.exports).at[slots.x] = uvec4(NULL_PRIMITIVE, group.x, ngg_first_vertex(group), ngg_vertices(group));
 }

@@ -1,6 +1,6 @@
 /*
  * What the hardware does around a pixel shader: launch registers, attributes and exports.
- * A wave is (draw, its entry in the list).
+ * A wave is its entry in the batch's list, which starts with the draw.
  */
 #ifndef SYX_PIXEL_GLSL
 #define SYX_PIXEL_GLSL
@@ -11,10 +11,7 @@
 uvec2 syx_pixel_wave(const uint wave)
 {
     const uvec4 bucket = ConstantQuads(BATCH.buckets).at[2u * launch.words[SYX_WORD_FIRST] + 1u];
-    if (wave >= bucket.z)
-        return uvec2(SYX_NONE);
-    const uint item = ConstantWords(BATCH.waves).at[bucket.y + wave];
-    return uvec2(Words(BATCH.quads).at[4u * syx_bits(item, 0u, WAVE_QUADS_SHIFT - 1u) + 2u] & SYX_KEY_DRAW, item);
+    return wave < bucket.z ? ConstantPairs(BATCH.waves).at[bucket.y + wave] : uvec2(SYX_NONE);
 }
 
 uint syx_pixel_user_data(const uvec2 wave, const uint i)
