@@ -17,6 +17,7 @@ static const struct {
     {"phis", syx_opt_phis},       {"simplify", syx_opt_simplify}, {"dead code", syx_opt_dead_code},
     {"phis", syx_opt_phis},       {"simplify", syx_opt_simplify}, {"dead code", syx_opt_dead_code},
     {"selects", syx_opt_selects}, {"simplify", syx_opt_simplify}, {"dead code", syx_opt_dead_code},
+    {"fences", syx_opt_fences},
 };
 
 /* Shaders are guest input, so the validator runs in every build. */

@@ -94,44 +94,6 @@ static int read_state(struct syx_processor *processor, struct syx_draw_call *cal
     return syx_use_border_colours(processor, &context[TA_BC_BASE_ADDR], error);
 }
 
-/* Most draws differ from the one before only in their indices and user data. */
-static void repeat_state(const struct syx_processor *processor, struct syx_draw_call *call)
-{
-    const uint32_t *shader = processor->registers.shader;
-    const struct syx_draw given = call->draw;
-    uint32_t instances = call->instances;
-    *call = processor->last_call;
-    call->instances = instances;
-    call->draw.number = given.number;
-    call->draw.index_address = given.index_address;
-    call->draw.index_bytes = given.index_bytes;
-    call->draw.index_count = given.index_count;
-    memcpy(call->draw.user_data, &shader[SPI_SHADER_USER_DATA_GS_0], SYX_USER_WORDS * sizeof *shader);
-    memcpy(call->draw.user_data + SYX_USER_WORDS, &shader[SPI_SHADER_USER_DATA_PS_0],
-           SYX_USER_WORDS * sizeof *shader);
-}
-
-/* A listed draw or an observer may synchronise, and user data may say where a shader's second half is. */
-static int find_state(struct syx_processor *processor, struct syx_draw_call *call, bool listed,
-                      struct syx_error *error)
-{
-    bool plain = !listed && !processor->shared->observers && !processor->is_scout;
-    if (plain && processor->last_call_holds) {
-        const struct syx_draw_call given = *call;
-        repeat_state(processor, call);
-        if (call->trace && syx_find_textures(processor, call, error))
-            return -1;
-        if (call->texture_forms == processor->last_call.texture_forms)
-            return 0;
-        *call = given;
-    }
-    if (read_state(processor, call, error))
-        return -1;
-    processor->last_call = *call;
-    processor->last_call_holds = plain && !call->ngg.second_half;
-    return 0;
-}
-
 static int draw_primitives(struct syx_processor *processor, struct syx_draw_call *call, uint32_t primitives,
                            struct syx_error *error)
 {
@@ -161,6 +123,56 @@ static int draw_listed(struct syx_processor *processor, struct syx_draw_call *ca
     return result;
 }
 
+static void set_arguments(struct syx_processor *processor, const struct syx_indices *indices)
+{
+    struct syx_draw_call *call = &processor->call;
+    call->draw.number = processor->work.number;
+    call->draw.index_address = indices->address;
+    call->draw.index_bytes = indices->bytes;
+    call->draw.index_count = indices->available;
+    /* The hardware draws one instance when asked for none. */
+    call->instances = SYX_MAX(processor->registers.config[VGT_NUM_INSTANCES], 1);
+}
+
+/* Most draws differ from the one before only in their indices and user data. Returns 1 if this is one. */
+static int repeat_state(struct syx_processor *processor, const struct syx_indices *indices,
+                        struct syx_error *error)
+{
+    struct syx_draw_call *call = &processor->call;
+    const uint32_t *shader = processor->registers.shader;
+    uint32_t forms = call->texture_forms;
+    set_arguments(processor, indices);
+    memcpy(call->draw.user_data, &shader[SPI_SHADER_USER_DATA_GS_0], SYX_USER_WORDS * sizeof *shader);
+    memcpy(call->draw.user_data + SYX_USER_WORDS, &shader[SPI_SHADER_USER_DATA_PS_0],
+           SYX_USER_WORDS * sizeof *shader);
+    call->repeats = true;
+    if (call->trace && syx_find_textures(processor, call, error))
+        return -1;
+    return call->texture_forms == forms;
+}
+
+/* A listed draw or an observer may synchronise, and user data may say where a shader's second half is. */
+static int find_state(struct syx_processor *processor, const struct syx_assembly *assembly,
+                      const struct syx_indices *indices, bool listed, struct syx_error *error)
+{
+    const struct syx_topology *topology = &assembly->topology;
+    struct syx_draw_call *call = &processor->call;
+    bool plain = !listed && !processor->shared->observers && !processor->is_scout;
+    int repeated = plain && processor->call_holds ? repeat_state(processor, indices, error) : 0;
+    if (repeated)
+        return repeated < 0 ? -1 : 0;
+    *call = (struct syx_draw_call){
+        .draw = {.index_offset = processor->registers.config[GE_INDX_OFFSET],
+                 .topology = topology->form,
+                 .corners = topology->type == PATCHES
+                                ? syx_tessellated_corners(processor->registers.context)
+                                : syx_topology_corners(topology, assembly->neighbours)}};
+    set_arguments(processor, indices);
+    int result = read_state(processor, call, error);
+    processor->call_holds = !result && plain && !call->ngg.second_half;
+    return result;
+}
+
 int syx_draw(struct syx_processor *processor, const struct syx_indices *indices, uint32_t initiator,
              struct syx_error *error)
 {
@@ -173,29 +185,17 @@ int syx_draw(struct syx_processor *processor, const struct syx_indices *indices,
     struct syx_assembly assembly;
     if (read_assembly(registers, &assembly, error))
         return -1;
-    const struct syx_topology *topology = &assembly.topology;
-    uint32_t primitives = syx_topology_primitives(topology, indices->count);
+    uint32_t primitives = syx_topology_primitives(&assembly.topology, indices->count);
     if (!primitives)
         return 0;
-    struct syx_draw_call call = {
-        .draw = {.index_address = indices->address,
-                 .index_bytes = indices->bytes,
-                 .index_count = indices->available,
-                 .index_offset = registers->config[GE_INDX_OFFSET],
-                 .topology = topology->form,
-                 .corners = topology->type == PATCHES ? syx_tessellated_corners(registers->context)
-                                                      : syx_topology_corners(topology, assembly.neighbours)},
-        /* The hardware draws one instance when asked for none. */
-        .instances = SYX_MAX(registers->config[VGT_NUM_INSTANCES], 1),
-    };
-    call.draw.number = processor->work.number;
-    processor->work.call = &call;
-    bool listed = topology->form == SYX_TOPOLOGY_LISTED || restarts(registers, indices);
-    int result = find_state(processor, &call, listed, error) ? -1 : syx_work_before(processor, error);
+    processor->work.call = &processor->call;
+    bool listed = assembly.topology.form == SYX_TOPOLOGY_LISTED || restarts(registers, indices);
+    int result =
+        find_state(processor, &assembly, indices, listed, error) ? -1 : syx_work_before(processor, error);
     if (!result && listed)
-        result = draw_listed(processor, &call, &assembly, indices, error);
+        result = draw_listed(processor, &processor->call, &assembly, indices, error);
     else if (!result && !processor->is_scout)
-        result = draw_primitives(processor, &call, primitives, error);
+        result = draw_primitives(processor, &processor->call, primitives, error);
     result = result ? -1 : syx_work_after(processor, error);
     processor->work.call = NULL;
     return result;

@@ -49,7 +49,7 @@ static int draw_one(struct syx_processor *processor, const struct syx_packet *pa
     /* A scout goes on, since the arguments may not have been written yet. */
     if (!arguments[1] && !processor->is_scout)
         return 0;
-    processor->last_call_holds = false; /* the arguments may have gone to any register */
+    processor->call_holds = false; /* the arguments may have gone to any register */
     processor->registers.config[VGT_NUM_INSTANCES] = arguments[1];
     struct syx_indices indices = {.count = processor->is_scout ? 64 : arguments[0]};
     /* libSceAgc gives every indirect draw the automatic source, so the opcode decides. */

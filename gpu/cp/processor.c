@@ -95,9 +95,9 @@ static int run_command(struct syx_processor *processor, struct syx_stream *strea
         if (observer->packet && observer->packet(observer, processor, packet, error))
             return -1;
     processor->fresh = false;
-    processor->last_call_holds &= kind->light;
+    processor->call_holds &= kind->light;
     int result = kind->handler(processor, packet, error);
-    processor->last_call_holds &= kind->light;
+    processor->call_holds &= kind->light;
     return result;
 }
 
@@ -178,7 +178,7 @@ int syx_processor_run(struct syx_processor *processor, struct syx_error *error)
         processor->waiting ? syx_test_wait(processor, &processor->wait, error) : has_work(processor);
     if (goes_on <= 0)
         return goes_on ? syx_fail_within(error, "%s", processor->wait_text) : 0;
-    processor->waiting = processor->scouted = processor->last_call_holds = false;
+    processor->waiting = processor->scouted = processor->call_holds = false;
     while (!processor->waiting && has_work(processor))
         if (step(processor, error))
             return -1;

@@ -64,9 +64,9 @@ struct syx_processor {
     /* A scout is a copy that reads ahead only to start compiling the shaders that it meets. */
     bool is_scout, scouted;
 
-    bool last_call_holds; /* no packet has since changed anything but user data */
-    struct syx_draw_call last_call;
-    bool fresh; /* no packet of this submission has run */
+    bool call_holds;           /* no packet has since changed anything but user data */
+    struct syx_draw_call call; /* the last draw */
+    bool fresh;                /* no packet of this submission has run */
     bool waiting;
     struct syx_wait wait;
     char wait_text[192];

@@ -77,7 +77,7 @@ int syx_set_sh_reg(struct syx_processor *processor, const struct syx_packet *pac
 {
     uint32_t first = syx_bits(packet->body[0], 0, 15);
     uint32_t user = first < SPI_SHADER_USER_DATA_GS_0 ? SPI_SHADER_USER_DATA_PS_0 : SPI_SHADER_USER_DATA_GS_0;
-    processor->last_call_holds &= first >= user && first + packet->count - 1 <= user + SYX_USER_WORDS;
+    processor->call_holds &= first >= user && first + packet->count - 1 <= user + SYX_USER_WORDS;
     return set_range(processor, SYX_SPACE_SHADER, packet, error);
 }
 

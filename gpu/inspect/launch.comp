@@ -10,6 +10,15 @@
 #include "gpu/raster/probe.glsl"
 #include "shader/runtime/pixel.glsl"
 
+uvec4 attribute_of(const uvec2 wave, const uvec4 pixel, const uint number, const uint channel)
+{
+    const uint control = syx_pixel_control(wave, number);
+    uvec4 stored = uvec4(0u);
+    [[unroll]] for (uint i = 0u; i < 3u; i++)
+        stored[i] = syx_pixel_corner(pixel, control, i)[channel];
+    return syx_pixel_attribute(wave, control, stored, channel, 0u);
+}
+
 void main()
 {
     const uint first = find_fragments();
@@ -25,6 +34,6 @@ void main()
         const uvec4 pixel = syx_pixel_begin(wave, i / SYX_LAUNCH_VECTORS);
         Quads(syx_launch_pair(0u)).at[i] = item == 0u ? pixel
                                            : item < SYX_LAUNCH_ATTRIBUTES ? syx_pixel_input(pixel, item - 1u)
-                                                                          : syx_pixel_attribute(wave, pixel, channel / 4u, channel % 4u, 0u);
+                                                                          : attribute_of(wave, pixel, channel / 4u, channel % 4u);
     }
 }

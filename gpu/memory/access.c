@@ -101,9 +101,23 @@ int syx_mirror_cache(struct syx_mirror *mirror, struct syx_pages pages, struct s
     return 0;
 }
 
+const void *syx_mirror_peek(const struct syx_mirror *mirror, uint64_t address, uint64_t size)
+{
+    const struct syx_page_entry *entry = syx_page_table_entry(&mirror->table, address);
+    uint64_t offset = address % SYX_PAGE_SIZE;
+    bool at_hand = entry->readable_run && size <= SYX_PAGE_SIZE - offset && !mirror->bitmap_unread &&
+                   !syx_page_set_has(&mirror->ahead, entry->physical_page);
+    return at_hand ? mirror->clean + entry->physical_page * SYX_PAGE_SIZE + offset : NULL;
+}
+
 int syx_mirror_read(struct syx_mirror *mirror, uint64_t address, void *out, uint64_t size,
                     struct syx_error *error)
 {
+    const void *bytes = syx_mirror_peek(mirror, address, size);
+    if (bytes) {
+        memcpy(out, bytes, size);
+        return 0;
+    }
     if (syx_mirror_check(mirror, address, size, false, error) < 0 ||
         (mirror->bitmap_unread && syx_mirror_settle(mirror, error) < 0))
         return -1;
@@ -272,5 +286,6 @@ int syx_mirror_write_gds(struct syx_mirror *mirror, uint64_t offset, const void 
 
 void syx_mirror_set_border_colours(struct syx_mirror *mirror, uint64_t address)
 {
-    upload_in_order(mirror, &mirror->tables, SYX_TABLE_BORDERS * sizeof(uint32_t), &address, sizeof address);
+    upload_in_order(mirror, &mirror->status, SYX_TABLES_OFFSET + SYX_TABLE_BORDERS * sizeof(uint32_t),
+                    &address, sizeof address);
 }

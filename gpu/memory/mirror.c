@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 
 #define READBACK_SIZE (UINT64_C(4) << 20)
-#define STATUS_SIZE (SYX_NOTES_OFFSET + SYX_NOTES_BYTES)
 
+_Static_assert(SYX_WRITTEN_BYTES == sizeof(struct syx_page_set), "the bitmap is a set of pages");
 _Static_assert(SYX_DUMMY_OFFSET + 2 * SYX_PAGE_SIZE <= SYX_GDS_OFFSET, "the dummy pages lie before GDS");
 
 static int map_sparse(uint8_t **out, struct syx_error *error)
@@ -28,10 +28,8 @@ static int create_buffers(struct syx_mirror *mirror, struct syx_error *error)
 {
     struct syx_device *device = mirror->device;
     const size_t tables_size = SYX_TABLE_WORDS * sizeof(uint32_t);
-    if (syx_buffer_create(device, SYX_BUFFER_ZEROED, STATUS_SIZE, &mirror->status, error) < 0 ||
-        syx_buffer_create(device, SYX_BUFFER_ZEROED, sizeof(struct syx_page_set), &mirror->bitmap, error) <
-            0 ||
-        syx_buffer_create(device, SYX_BUFFER_DEVICE, tables_size, &mirror->tables, error) < 0 ||
+    if (syx_buffer_create(device, SYX_BUFFER_ZEROED, SYX_TABLES_OFFSET + tables_size, &mirror->status,
+                          error) < 0 ||
         syx_buffer_create(device, SYX_BUFFER_READBACK, READBACK_SIZE, &mirror->readback, error) < 0 ||
         syx_buffer_create(device, SYX_BUFFER_READBACK, SYX_LATE_STATUSES * sizeof(struct syx_status),
                           &mirror->late.buffer, error) < 0 ||
@@ -40,7 +38,7 @@ static int create_buffers(struct syx_mirror *mirror, struct syx_error *error)
     uint32_t *tables = syx_alloc(1, tables_size);
     syx_runtime_tables(tables);
     syx_device_barrier(device);
-    syx_device_upload(device, &mirror->tables, 0, tables, tables_size);
+    syx_device_upload(device, &mirror->status, SYX_TABLES_OFFSET, tables, tables_size);
     free(tables);
     syx_mirror_clear_status(mirror);
     syx_device_barrier(device);
@@ -65,8 +63,7 @@ void syx_mirror_destroy(struct syx_mirror *mirror)
 {
     if (!mirror)
         return;
-    struct syx_buffer *buffers[] = {&mirror->status, &mirror->bitmap, &mirror->tables, &mirror->readback,
-                                    &mirror->late.buffer};
+    struct syx_buffer *buffers[] = {&mirror->status, &mirror->readback, &mirror->late.buffer};
     for (size_t i = 0; i < SYX_COUNT(buffers); i++)
         syx_buffer_destroy(mirror->device, buffers[i]);
     syx_page_table_free(&mirror->table, mirror->device);
@@ -84,9 +81,12 @@ void syx_mirror_destroy(struct syx_mirror *mirror)
 void syx_mirror_launch(const struct syx_mirror *mirror, struct syx_launch *launch)
 {
     launch->page_table = mirror->table.buffer.address;
-    launch->written = mirror->bitmap.address;
     launch->status = mirror->status.address;
-    launch->tables = mirror->tables.address;
+    const struct syx_window *window = &mirror->table.window;
+    launch->window_shift = window->device_address - window->address;
+    launch->window_page = (uint32_t)(window->address / SYX_PAGE_SIZE);
+    launch->window_physical_page = (uint32_t)(window->physical / SYX_PAGE_SIZE);
+    launch->window_bytes = (uint32_t)(window->size ? window->size - SYX_LONGEST_ACCESS : 0);
 }
 
 void syx_mirror_note_changed(struct syx_mirror *mirror, struct syx_pages pages)

@@ -14,7 +14,7 @@ struct syx_mirror *syx_mirror_create(struct syx_device *device, struct syx_memor
                                      struct syx_error *error);
 void syx_mirror_destroy(struct syx_mirror *mirror);
 
-/* Fills in page_table, written, status and tables. They hold until the next snapshot. */
+/* Fills in the page table, the status and the window. They hold until the next snapshot. */
 void syx_mirror_launch(const struct syx_mirror *mirror, struct syx_launch *launch);
 
 /* These three need the guest stopped. */
@@ -41,6 +41,9 @@ uint64_t syx_mirror_version(const struct syx_mirror *mirror, uint64_t address, u
 /* Reads memory as the GPU sees it. Waits for the device only if recorded work may have written there. */
 int syx_mirror_read(struct syx_mirror *mirror, uint64_t address, void *out, uint64_t size,
                     struct syx_error *error);
+
+/* The same in place, for the moment, if that takes no work. Otherwise NULL. */
+const void *syx_mirror_peek(const struct syx_mirror *mirror, uint64_t address, uint64_t size);
 
 /* Writes by the command processor, of any alignment, each ordered after all recorded work and before later
  * work. */

@@ -32,7 +32,7 @@ struct syx_mirror {
     SYX_ARRAY(struct syx_region) regions;
     struct syx_storage storage;
     struct syx_page_table table;
-    struct syx_buffer status, bitmap, tables, readback;
+    struct syx_buffer status, readback;
     struct syx_late_statuses late;
 
     /* Both sparse, by physical address. */

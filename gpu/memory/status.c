@@ -73,11 +73,11 @@ int syx_mirror_settle(struct syx_mirror *mirror, struct syx_error *error)
     syx_device_barrier(device);
     syx_device_copy(device, &mirror->readback, offsetof(struct report, status), &mirror->status, 0,
                     sizeof report->status);
-    syx_device_copy(device, &mirror->readback, offsetof(struct report, written), &mirror->bitmap, 0,
-                    bitmap_size);
+    syx_device_copy(device, &mirror->readback, offsetof(struct report, written), &mirror->status,
+                    SYX_WRITTEN_OFFSET, bitmap_size);
     syx_device_barrier(device);
     syx_mirror_clear_status(mirror);
-    syx_device_fill(device, &mirror->bitmap, 0, bitmap_size, 0);
+    syx_device_fill(device, &mirror->status, SYX_WRITTEN_OFFSET, bitmap_size, 0);
     if (syx_device_wait(device, error) < 0 || check_up_to(mirror, mirror->late.asked, error))
         return -1;
 

@@ -58,6 +58,27 @@ static void enter_region(struct syx_page_table *table, const struct syx_region *
     }
 }
 
+static struct syx_window find_window(const struct syx_region *regions, size_t count,
+                                     const struct syx_storage *storage)
+{
+    struct syx_window best = {0}, last = {0};
+    for (const struct syx_region *region = regions; region < regions + count; region++) {
+        for (uint64_t done = 0; (region->access & SYX_GPU_RW) == SYX_GPU_RW && done < region->size;) {
+            struct syx_span span = syx_storage_span(storage, region->physical + done, region->size - done);
+            struct syx_window next = {region->address + done, span.buffer->address + span.offset,
+                                      span.physical, span.size};
+            if (span.offset && next.address == last.address + last.size &&
+                next.physical == last.physical + last.size)
+                last.size += next.size;
+            else
+                last = next;
+            best = last.size > best.size ? last : best;
+            done += span.size;
+        }
+    }
+    return best;
+}
+
 static int upload(struct syx_page_table *table, struct syx_device *device, uint64_t size,
                   struct syx_error *error)
 {
@@ -83,6 +104,7 @@ int syx_page_table_build(struct syx_page_table *table, struct syx_device *device
     for (size_t i = 0; i < count; i++)
         if (regions[i].access & SYX_GPU_READ)
             enter_region(table, &regions[i], storage);
+    table->window = find_window(regions, count, storage);
     return upload(table, device, entries * sizeof *table->entries, error);
 }
 

@@ -9,11 +9,17 @@ struct syx_page_entry {
     uint32_t physical_page;
 };
 
+/* Writable memory that is in one piece for the guest and on the device. */
+struct syx_window {
+    uint64_t address, device_address, physical, size;
+};
+
 /* Starts as {0}. */
 struct syx_page_table {
     struct syx_page_entry *entries;
     uint32_t *root; /* the same memory */
     struct syx_buffer buffer;
+    struct syx_window window; /* the largest */
 };
 
 /* Builds the table afresh from the regions that the GPU may use, which must be backed, and uploads it. */

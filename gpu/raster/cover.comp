@@ -177,7 +177,7 @@ bool walk_tile()
         uint near = near_candidates();
         for (uint i = 0u; i < turn; i++)
             near &= near - 1u;
-        uint position = !empty ? first << TURN_BITS | turn : all_found ? SYX_NONE : (window + 1u) * WINDOW_SLOTS << TURN_BITS;
+        uint position = !empty ? first << TURN_BITS | turn : all_found ? SYX_NONE : (stretch + 1u) * STRETCH_SLOTS << TURN_BITS;
         do {
             take_turn(near, position++, empty);
             near &= near - 1u;

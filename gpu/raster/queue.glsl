@@ -1,9 +1,9 @@
 /*
  * Finds the primitives whose bounds meet a tile, in order. The lanes read a bin's words side by side, and a
- * window is the chunks that one summary word stands for.
+ * stretch is the chunks that one summary word stands for.
  */
 
-const uint WINDOW_SLOTS = 1024u * LANES, WINDOW_COST = 4096u;
+const uint STRETCH_SLOTS = 1024u * LANES, STRETCH_COST = 4096u;
 const uint CHUNKS_AT_ONCE = LANES == 32u ? 4u : 1u; /* so that a GPU waits for their bounds together */
 const uint QUEUE_LENGTH = 8u * LANES;
 
@@ -13,15 +13,15 @@ uint queue_head = 0u, queue_tail = 0u;
 
 uint first_slot, bin;
 uint next_summary, own_summary, summary_lanes = 0u; /* the last has the lanes whose word is still to do */
-uint window, summary = 0u;
+uint stretch, summary = 0u;
 uint first_word, own_word = 0u;
-bool in_window = false, all_found = false;
+bool in_stretch = false, all_found = false;
 
 void start_queue(const uint slot)
 {
     first_slot = slot;
     bin = bin_start(tile.origin >> SYX_BIN_SHIFT, tile.layer);
-    next_summary = slot / WINDOW_SLOTS;
+    next_summary = slot / STRETCH_SLOTS;
 }
 
 /* Returns SYX_NONE when the lanes' words are spent. */
@@ -56,7 +56,7 @@ void queue_chunks()
 void read_words()
 {
     const uint first = findLSB(summary), skipped = first_slot / LANES;
-    first_word = 32u * window + first;
+    first_word = 32u * stretch + first;
     const uint word = first_word + LANE;
     if ((summary >> first >> LANE & 1u) != 0u && word >= skipped >> 5)
         own_word = ConstantWords(BATCH.bins).at[bin + BATCH.summary_words + word];
@@ -64,13 +64,13 @@ void read_words()
     summary &= ~(~0u >> 32u - LANES << first);
 }
 
-void enter_window()
+void enter_stretch()
 {
     const uint owner = findLSB(summary_lanes);
     summary_lanes &= summary_lanes - 1u;
-    window = next_summary - LANES + owner;
+    stretch = next_summary - LANES + owner;
     summary = subgroupShuffle(own_summary, owner);
-    in_window = true;
+    in_stretch = true;
 }
 
 void read_summaries()
@@ -83,8 +83,8 @@ void read_summaries()
 }
 
 /*
- * Gives each lane the next primitive, or SYX_NONE. Where loops are limited, a window's last primitives go by
- * themselves, and none go if the window has made a checkpoint due.
+ * Gives each lane the next primitive, or SYX_NONE. Where loops are limited, a stretch's last primitives go by
+ * themselves, and none go if the stretch has made a checkpoint due.
  */
 uint take_primitives()
 {
@@ -93,13 +93,13 @@ uint take_primitives()
             queue_chunks();
         } else if (summary != 0u) {
             read_words();
-        } else if (LIMITED && in_window) {
-            in_window = queue_tail != queue_head;
-            work += in_window ? 0u : WINDOW_COST;
-            if (in_window || checkpoint_is_due())
+        } else if (LIMITED && in_stretch) {
+            in_stretch = queue_tail != queue_head;
+            work += in_stretch ? 0u : STRETCH_COST;
+            if (in_stretch || checkpoint_is_due())
                 break;
         } else if (summary_lanes != 0u) {
-            enter_window();
+            enter_stretch();
         } else if (next_summary < BATCH.summary_words) {
             read_summaries();
         } else {

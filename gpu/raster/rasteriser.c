@@ -212,19 +212,30 @@ static bool may_add(const struct syx_pending_batch *batch, const struct syx_surf
     return !batch->ranges[slot].bytes && !draws_to(batch, syx_surface_range(surface));
 }
 
+static bool has_same_targets(const struct syx_pending_batch *batch, const struct syx_draw_call *call)
+{
+    for (unsigned i = 0; i < SYX_SURFACES; i++)
+        if (is_new(batch, call, i) && !may_add(batch, &call->targets.all[i], i))
+            return false;
+    return !memcmp(&batch->targets.samples, &call->targets.samples, sizeof call->targets.samples);
+}
+
+/* Whether the batch has taken a draw with this state, as its last. */
+static bool follows(const struct syx_pending_batch *batch, const struct syx_draw_call *call)
+{
+    return call->repeats && batch->draws.count;
+}
+
 static bool may_join(const struct syx_pending_batch *batch, const struct syx_draw_call *call)
 {
     if (!batch->draws.count)
         return true;
-    for (unsigned i = 0; i < SYX_SURFACES; i++)
-        if (is_new(batch, call, i) && !may_add(batch, &call->targets.all[i], i))
-            return false;
     bool early_after_late = call->depth_before_shader && batch->late_keys;
     bool other_layers =
         batch->layers > 1 && call->draw.setup & SYX_SETUP_LAYER && batch->layers != call->layers;
     return !early_after_late && !other_layers && !batch->resolves && !call->resolves &&
-           !memcmp(&batch->targets.samples, &call->targets.samples, sizeof call->targets.samples) &&
-           batch->draws.count < MOST_DRAWS && batch->groups.count + batch->buckets.count < MOST_SHADERS &&
+           (follows(batch, call) || has_same_targets(batch, call)) && batch->draws.count < MOST_DRAWS &&
+           batch->groups.count + batch->buckets.count < MOST_SHADERS &&
            batch->viewports.count < MOST_VIEWPORTS &&
            (!call->list || batch->list.count + call->list->count <= SYX_MOST_CORNERS);
 }
@@ -290,7 +301,7 @@ static uint32_t add_textures(struct syx_pending_batch *batch, const struct syx_d
 }
 
 /* Notes what the batch's passes must do for a draw. */
-static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_call *call, uint32_t key)
+static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_call *call)
 {
     const struct syx_draw *draw = &call->draw;
     struct reach reach = reach_with(batch, call);
@@ -303,8 +314,6 @@ static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_cal
             batch->ranges[i] = syx_surface_range(&call->targets.all[i]);
         }
     batch->targets.samples = call->targets.samples;
-    batch->keys |= key;
-    *(key & SYX_KEY_LATE ? &batch->late_keys : &batch->early_keys) |= key;
     batch->written |= targets_written(draw, false);
     batch->blended |= call->blended;
     batch->any_blend |= call->any_blend;
@@ -320,42 +329,50 @@ static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_cal
     batch->pixels_write_memory |= call->pixel.writes_memory;
 }
 
+static void add_groups(struct syx_pending_batch *batch, const struct syx_draw_call *call,
+                       const struct syx_draw *draw)
+{
+    uint32_t groups = (draw->items + draw->group_items - 1) / draw->group_items;
+    struct syx_ngg_group *group = group_for(batch, &call->ngg);
+    *SYX_PUSH(&group->spans) = (struct syx_group_span){group->groups, draw->key & SYX_KEY_DRAW};
+    group->groups += groups;
+    group->at_once = call->groups_at_once;
+    batch->primitives += draw->items * draw->item_slots * draw->copies;
+    batch->vertex_vectors += groups * group_vectors(draw);
+    batch->lds_bytes += (uint64_t)groups * call->ngg.lds_memory_bytes;
+}
+
 static void add_piece(struct syx_pending_batch *batch, const struct syx_draw_call *call, uint64_t first,
                       uint32_t count)
 {
-    struct syx_draw draw = call->draw;
-    draw.first_instance += (uint32_t)(first / draw.instance_items);
-    draw.first_item = (uint32_t)(first % draw.instance_items);
-    draw.items = count;
-    draw.first_slot = batch->primitives;
-    draw.first_vertex = batch->vertex_vectors;
-    draw.first_viewport = add_viewports(batch, call);
-    draw.first_texture = add_textures(batch, call);
-    draw.first_listed = (uint32_t)batch->list.count;
+    uint32_t key = key_for(batch, call);
+    if (!follows(batch, call))
+        add_needs(batch, call);
+    batch->keys |= key;
+    *(key & SYX_KEY_LATE ? &batch->late_keys : &batch->early_keys) |= key;
+
+    struct syx_draw *draw = memcpy(SYX_PUSH(&batch->draws), &call->draw, sizeof *draw);
+    draw->key = key;
+    draw->first_instance += (uint32_t)(first / draw->instance_items);
+    draw->first_item = (uint32_t)(first % draw->instance_items);
+    draw->items = count;
+    draw->first_slot = batch->primitives;
+    draw->first_vertex = batch->vertex_vectors;
+    draw->first_viewport = add_viewports(batch, call);
+    draw->first_texture = add_textures(batch, call);
+    draw->first_listed = (uint32_t)batch->list.count;
     for (size_t i = 0; call->list && i < call->list->count; i++)
         *SYX_PUSH(&batch->list) = call->list->items[i];
-    draw.key = key_for(batch, call);
-    draw.bucket = bucket_for(batch, &call->pixel);
-    draw.wave_quads = call->pixel.pipeline ? call->pixel.lanes / 4 : 1;
-
-    uint32_t groups = (uint32_t)syx_divide_up(count, draw.group_items);
-    struct syx_ngg_group *group = group_for(batch, &call->ngg);
-    *SYX_PUSH(&group->spans) = (struct syx_group_span){group->groups, draw.key & SYX_KEY_DRAW};
-    group->groups += groups;
-    group->at_once = call->groups_at_once;
-
-    *SYX_PUSH(&batch->draws) = draw;
-    batch->primitives += count * draw.item_slots * draw.copies;
-    batch->vertex_vectors += groups * group_vectors(&draw);
-    batch->lds_bytes += (uint64_t)groups * call->ngg.lds_memory_bytes;
-    add_needs(batch, call, draw.key);
+    draw->bucket = bucket_for(batch, &call->pixel);
+    draw->wave_quads = call->pixel.pipeline ? call->pixel.lanes / 4 : 1;
+    add_groups(batch, call, draw);
 }
 
 int syx_rasteriser_draw(struct syx_rasteriser *rasteriser, const struct syx_draw_call *call,
                         struct syx_error *error)
 {
     struct syx_pending_batch *batch = &rasteriser->batch;
-    if (check_targets(rasteriser, call, error))
+    if (!follows(batch, call) && check_targets(rasteriser, call, error))
         return -1;
     uint64_t total = (uint64_t)call->draw.instance_items * call->instances;
     for (uint64_t done = 0; done < total;) {

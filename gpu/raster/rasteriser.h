@@ -38,6 +38,7 @@ struct syx_draw_call {
     uint32_t any_blend;                             /* those of them that need SYX_VARIANT_ANY_BLEND */
     uint32_t kept_exports;
     bool depth_before_shader, discards, writes_stencil;
+    bool repeats;  /* it has the state of the last call: only its draw's data and its textures may differ */
     bool resolves; /* colour target 0 into 1, with no pixel shader */
 };
 

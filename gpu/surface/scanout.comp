@@ -44,7 +44,7 @@ uvec3 to_bytes(const uvec2 pixel)
         return FORMAT == BITS_8 ? fields : (255u * fields + 511u) / 1023u;
     uvec3 light = FORMAT == HALVES ? format_widen_floats(fields.rgbb, uvec4(16u)).rgb : floatBitsToUint(vec3(fields) * (1.0 / 1023.0));
     if (FORMAT == BITS_10_PQ) {
-        ConstantWords table = ConstantWords(launch.tables + 4u * SYX_TABLE_PQ);
+        ConstantWords table = ConstantWords(TABLES + 4u * SYX_TABLE_PQ);
         light = floatBitsToUint(narrow_gamut(uintBitsToFloat(uvec3(table.at[fields.r], table.at[fields.g], table.at[fields.b]))));
     }
     return uvec3(syx_srgb_encode(light.r), syx_srgb_encode(light.g), syx_srgb_encode(light.b));

@@ -65,7 +65,12 @@ struct syx_function_info {
 
 extern const struct syx_function_info syx_functions[SYX_FUNCTIONS];
 
-enum syx_fence { SYX_FENCE_WAVE_LDS, SYX_FENCE_DEVICE };
+enum syx_fence {
+    SYX_FENCE_WAVE_LDS,
+    SYX_FENCE_GROUP,  /* all memory, within the workgroup */
+    SYX_FENCE_STORES, /* as the next, but needed only after a store */
+    SYX_FENCE_DEVICE,
+};
 
 /* Over what a value is known to be the same. */
 enum syx_scope { SYX_PER_GROUP, SYX_PER_WAVE, SYX_PER_LANE };

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* How far a rule may go in making new nodes that are folded in their turn. */
-enum { MAX_DEPTH = 6 };
+enum { MAX_DEPTH = 6, MAX_BOUND_DEPTH = 7 };
 
 struct simplifier {
     struct syx_ir *ir;
@@ -126,7 +126,38 @@ static syx_value fold_lane_bit(struct simplifier *s, syx_value node)
     }
 }
 
-/* A simpler value for the node, or NULL. */
+/* A bound on a 32-bit value. It shows that most accesses to LDS are in range. */
+static uint64_t greatest(const struct syx_ir *ir, const struct syx_node *node, int depth)
+{
+    if (node->op == SYX_IR_CONSTANT)
+        return node->immediate;
+    if (node->op == SYX_IR_LANE)
+        return ir->lanes - 1;
+    if (node->count != 2 || node->op == SYX_IR_PHI || node->args[0]->type != SYX_IR_U32 ||
+        depth == MAX_BOUND_DEPTH)
+        return UINT32_MAX;
+    uint64_t a = greatest(ir, node->args[0], depth + 1), b = greatest(ir, node->args[1], depth + 1);
+    bool constant = node->args[1]->op == SYX_IR_CONSTANT;
+    switch (node->op) {
+    case SYX_IR_AND:
+    case SYX_IR_UMIN:
+        return SYX_MIN(a, b);
+    case SYX_IR_ADD:
+    case SYX_IR_OR:
+        return SYX_MIN(a + b, UINT32_MAX);
+    case SYX_IR_MUL:
+        return SYX_MIN(a * b, UINT32_MAX);
+    case SYX_IR_SHL:
+        return b < 32 ? SYX_MIN(a << b, UINT32_MAX) : UINT32_MAX;
+    case SYX_IR_SHR:
+        return constant && b < 32 ? a >> b : a;
+    case SYX_IR_UMOD:
+        return constant && b ? b - 1 : UINT32_MAX;
+    default:
+        return UINT32_MAX;
+    }
+}
+
 static bool is_flush(const struct syx_node *node)
 {
     return node->op == SYX_IR_CALL && node->immediate == SYX_FN_flush_f32;
@@ -138,6 +169,7 @@ static bool is_never_denormal(const struct syx_node *bits)
            (bits->op == SYX_IR_CONSTANT && (!bits->immediate || syx_bits(bits->immediate, 23, 30)));
 }
 
+/* A simpler value for the node, or NULL. */
 static syx_value fold(struct simplifier *s, syx_value node)
 {
     uint64_t bits;
@@ -165,6 +197,11 @@ static syx_value fold(struct simplifier *s, syx_value node)
         return syx_ir_is(last, 1) ? a : NULL;
     case SYX_IR_UDIV:
         return syx_ir_is(last, 1) ? a : NULL;
+    case SYX_IR_ULE:
+        return last->op == SYX_IR_CONSTANT && a->type == SYX_IR_U32 &&
+                       greatest(s->ir, a, 0) <= last->immediate
+                   ? syx_ir_constant(s->ir, SYX_IR_BOOL, true)
+                   : NULL;
     case SYX_IR_SELECT:
         return fold_select(node);
     case SYX_IR_CALL:

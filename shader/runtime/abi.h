@@ -13,17 +13,23 @@
 #endif
 
 #define SYX_NONE 0xFFFFFFFFu
-#define SYX_LAUNCH_WORDS 20
+#define SYX_LAUNCH_WORDS 19
 
 struct syx_launch {
     uint64_t page_table; /* see memory.glsl */
-    uint64_t written;    /* the bitmap of pages that shaders wrote */
-    uint64_t status;     /* a syx_status */
-    uint64_t tables;     /* what syx_runtime_tables() filled in: formats and swizzles */
+    uint64_t status;     /* a syx_status, and all that lies at the offsets below */
     uint64_t code;       /* the guest address of the shader's entry, for s_getpc_b64 */
     uint64_t batch;      /* graphics: the batch's record. Compute: LDS that is kept in device memory */
+
+    /* The largest stretch of writable memory that is in one piece on the device. It needs no page table. */
+    uint64_t window_shift; /* from a guest address to the device's */
+    uint32_t window_page, window_physical_page;
+    uint32_t window_bytes; /* less SYX_LONGEST_ACCESS, or 0 */
+
     uint32_t words[SYX_LAUNCH_WORDS];
 };
+
+#define SYX_LONGEST_ACCESS 1024u /* from the first byte of a load or store to the last */
 
 /* words[] of a compute dispatch. The group id is gl_WorkGroupID plus the base. */
 #define SYX_COMPUTE_USER_DATA 0
@@ -49,6 +55,11 @@ struct syx_launch {
 #define SYX_NOTES_OFFSET (SYX_GDS_OFFSET + SYX_GDS_BYTES)
 #define SYX_NOTE_SLOTS 4096u
 #define SYX_NOTES_BYTES (64ul * SYX_NOTE_SLOTS)
+
+/* Last come the bitmap of the pages that shaders wrote, and what syx_runtime_tables() filled in. */
+#define SYX_WRITTEN_OFFSET (SYX_NOTES_OFFSET + SYX_NOTES_BYTES)
+#define SYX_WRITTEN_BYTES 0x20000u
+#define SYX_TABLES_OFFSET (SYX_WRITTEN_OFFSET + SYX_WRITTEN_BYTES)
 
 /* A wave whose loops turn this often in all is taken to be endless. */
 #define SYX_MAX_TURNS (1u << 26)

@@ -59,17 +59,23 @@ uint64_t access_word(const uint64_t guest, const uint64_t first, const uint64_t 
 /* `count` words, a constant, that are `step` bytes apart. Only the first `valid`, at least one, are touched. */
 uvec4 syx_load(const uint64_t guest, const uint step, const uint count, const uint valid)
 {
-    const uint64_t first = syx_translate(guest);
-    uvec4 words = uvec4(Words(first).at[0], 0u, 0u, 0u);
-    if (count > 1u) {
-        const uint reach = (valid - 1u) * step;
-        const uint64_t last = syx_translate(guest + reach);
-        words.y = Words(access_word(guest, first, last, reach, min(step, reach))).at[0];
-        if (count > 2u)
-            words.z = Words(access_word(guest, first, last, reach, min(2u * step, reach))).at[0];
-        if (count > 3u)
-            words.w = Words(last).at[0];
+    const uint reach = (valid - 1u) * step;
+    const uvec4 offsets = min(uvec4(0u, 1u, 2u, 3u) * step, reach);
+    u64vec4 at = guest + launch.window_shift + offsets;
+    if (!in_window(guest)) {
+        at.x = table_address(guest, false);
+        if (count > 1u)
+            at.w = table_address(guest + reach, false);
+        at.y = access_word(guest, at.x, at.w, reach, offsets.y);
+        at.z = access_word(guest, at.x, at.w, reach, offsets.z);
     }
+    uvec4 words = uvec4(Words(at.x).at[0], 0u, 0u, 0u);
+    if (count > 1u)
+        words.y = Words(at.y).at[0];
+    if (count > 2u)
+        words.z = Words(at.z).at[0];
+    if (count > 3u)
+        words.w = Words(at.w).at[0];
     return mix(uvec4(0u), words, lessThan(uvec4(0u, 1u, 2u, 3u), uvec4(valid)));
 }
 

@@ -100,7 +100,7 @@ float plane_at(const uvec3 bits, const vec2 distance)
 }
 
 /*
- * The correctly rounded quotient, by long division, since drivers differ in the last bit. For finite
+ * The correctly rounded quotient, since drivers differ in the last bit. For finite
  * numbers. What would be denormal is zero, and a division by zero gives infinity.
  */
 float exact_quotient(const float a, const float b)
@@ -108,12 +108,12 @@ float exact_quotient(const float a, const float b)
     const uint x = floatBitsToUint(a), y = floatBitsToUint(b);
     const uint divisor = (y & 0x7FFFFFu) | 0x800000u, dividend = (x & 0x7FFFFFu) | 0x800000u;
     const uint smaller = uint(dividend < divisor);
-    uint quotient = 1u, remainder = (dividend << smaller) - divisor;
-    [[unroll]] for (int step = 0; step < 3; step++) {
-        const uint digit = (remainder << 8) / divisor;
-        remainder = (remainder << 8) - digit * divisor;
-        quotient = quotient << 8 | digit;
-    }
+    /* Each estimate is off by a few units at most, so the remainders fit, and the last step makes it exact. */
+    const float inverse = 1.0 / float(divisor);
+    uint quotient = uint(float(dividend << smaller) * inverse * 16777216.0);
+    quotient += int(floor(float(int((dividend << smaller + 24u) - quotient * divisor)) * inverse));
+    const int remainder = int((dividend << smaller + 24u) - quotient * divisor);
+    quotient += uint(remainder >= int(divisor)) - uint(remainder < 0);
     const int top = int(x >> 23 & 0xFFu), bottom = int(y >> 23 & 0xFFu);
     const int exponent = top - bottom - int(smaller) + 127;
     /* No quotient lies halfway between two floats, so the one extra bit decides. */

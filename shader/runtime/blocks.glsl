@@ -24,7 +24,7 @@ uint block_texel_format(const uint format)
 
 uint block_table(const uint index)
 {
-    return ConstantWords(launch.tables).at[SYX_TABLE_BLOCKS + index];
+    return ConstantWords(TABLES).at[SYX_TABLE_BLOCKS + index];
 }
 
 uint block_bits(const uvec4 block, const uint first, const uint count)

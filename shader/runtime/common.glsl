@@ -17,6 +17,8 @@ layout(push_constant, scalar) uniform Launch {
     syx_launch launch;
 };
 
+#define TABLES (launch.status + SYX_TABLES_OFFSET)
+
 /* Device addresses: `Words(address).at[i]`. Only the Constant kinds may be cached across writes. */
 layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Words {
     uint at[];

@@ -26,7 +26,7 @@ Format format_unpack(const uvec4 head, const uvec4 scale)
 Format format_of(const uint format)
 {
     const uint row = (SYX_TABLE_FORMATS + (format < SYX_FORMATS ? format : 0u) * SYX_FORMAT_WORDS) / 4u;
-    return format_unpack(ConstantQuads(launch.tables).at[row], ConstantQuads(launch.tables).at[row + 1u]);
+    return format_unpack(ConstantQuads(TABLES).at[row], ConstantQuads(TABLES).at[row + 1u]);
 }
 
 bool format_is_integer(const Format f)
@@ -102,9 +102,9 @@ uvec4 format_decode(const Format f, const uvec4 raw)
     precise vec4 quotient = number * scale + number * f.small_scale;
     uvec4 value = floatBitsToUint(max(quotient, -1.0));
     if (f.number == SYX_NUMBER_SRGB) {
-        value.x = ConstantWords(launch.tables).at[SYX_TABLE_SRGB_DECODE + field.x];
-        value.y = ConstantWords(launch.tables).at[SYX_TABLE_SRGB_DECODE + field.y];
-        value.z = ConstantWords(launch.tables).at[SYX_TABLE_SRGB_DECODE + field.z];
+        value.x = ConstantWords(TABLES).at[SYX_TABLE_SRGB_DECODE + field.x];
+        value.y = ConstantWords(TABLES).at[SYX_TABLE_SRGB_DECODE + field.y];
+        value.z = ConstantWords(TABLES).at[SYX_TABLE_SRGB_DECODE + field.z];
         value.w = f.bytes == 4u ? value.w : value.y;
     }
     return value;
@@ -114,7 +114,7 @@ uvec4 format_decode(const Format f, const uvec4 raw)
 uint syx_srgb_encode(const uint value)
 {
     const uint bits = clamp(value > 0x7F800000u ? 0u : value, SYX_SRGB_FIRST_BUCKET << 16, 0x3F7FFFFFu);
-    const uint entry = ConstantWords(launch.tables).at[SYX_TABLE_SRGB_ENCODE - SYX_SRGB_FIRST_BUCKET + (bits >> 16)];
+    const uint entry = ConstantWords(TABLES).at[SYX_TABLE_SRGB_ENCODE - SYX_SRGB_FIRST_BUCKET + (bits >> 16)];
     return (entry + (bits & 0xFFFFu)) >> 16;
 }
 

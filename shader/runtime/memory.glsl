@@ -29,11 +29,41 @@ uint64_t page_resolve(const uint64_t guest, const uvec4 entry, const uint run, c
 }
 
 /* Most writes find their bit set, and a load is far cheaper than an atomic that many lanes share. */
-void page_mark(const uvec4 entry)
+void page_mark(const uint physical, const bool writable)
 {
-    const uint bit = entry.z >> 16 == 0u ? 0u : 1u << (entry.w & 31u);
-    if ((~Words(launch.written).at[entry.w >> 5] & bit) != 0u)
-        atomicOr(Words(launch.written).at[entry.w >> 5], bit);
+    Words written = Words(launch.status + SYX_WRITTEN_OFFSET);
+    const uint bit = uint(writable) << (physical & 31u);
+    if ((~written.at[physical >> 5] & bit) != 0u)
+        atomicOr(written.at[physical >> 5], bit);
+}
+
+uint64_t window_offset(const uint64_t guest)
+{
+    return guest - (uint64_t(launch.window_page) << SYX_PAGE_SHIFT);
+}
+
+/* If so, a whole access that starts here is. */
+bool in_window(const uint64_t guest)
+{
+    return window_offset(guest) < launch.window_bytes;
+}
+
+uint window_page(const uint64_t guest)
+{
+    return launch.window_physical_page + (uint(window_offset(guest)) >> SYX_PAGE_SHIFT);
+}
+
+uint64_t table_address(const uint64_t guest, const bool writes)
+{
+    const uvec4 entry = page_entry(guest);
+    return page_resolve(guest, entry, writes ? entry.z >> 16 : entry.z & SYX_MAX_RUN, uint(writes));
+}
+
+uint64_t table_address_to_write(const uint64_t guest)
+{
+    const uvec4 entry = page_entry(guest);
+    page_mark(entry.w, entry.z >> 16 != 0u);
+    return page_resolve(guest, entry, entry.z >> 16, 1u);
 }
 
 uint64_t page_range(const uint64_t guest, const uint64_t size, const uvec4 entry, const uint run)
@@ -46,22 +76,29 @@ uint64_t page_range(const uint64_t guest, const uint64_t size, const uvec4 entry
 
 uint64_t syx_translate(const uint64_t guest)
 {
-    const uvec4 entry = page_entry(guest);
-    return page_resolve(guest, entry, entry.z & SYX_MAX_RUN, 0u);
+    uint64_t address = guest + launch.window_shift;
+    if (!in_window(guest))
+        address = table_address(guest, false);
+    return address;
 }
 
 /* For a write that the host declares with syx_mirror_mark_written. */
 uint64_t syx_translate_target(const uint64_t guest)
 {
-    const uvec4 entry = page_entry(guest);
-    return page_resolve(guest, entry, entry.z >> 16, 1u);
+    uint64_t address = guest + launch.window_shift;
+    if (!in_window(guest))
+        address = table_address(guest, true);
+    return address;
 }
 
 uint64_t syx_translate_write(const uint64_t guest)
 {
-    const uvec4 entry = page_entry(guest);
-    page_mark(entry);
-    return page_resolve(guest, entry, entry.z >> 16, 1u);
+    uint64_t address = guest + launch.window_shift;
+    if (in_window(guest))
+        page_mark(window_page(guest), true);
+    else
+        address = table_address_to_write(guest);
+    return address;
 }
 
 /* These two translate a whole range at once. If it is not contiguous and allowed they give 0, and no report. */
@@ -81,7 +118,8 @@ uint64_t syx_translate_target_range(const uint64_t guest, const uint64_t size)
 
 void syx_mark_written(const uint64_t guest)
 {
-    page_mark(page_entry(guest));
+    const uvec4 entry = page_entry(guest);
+    page_mark(entry.w, entry.z >> 16 != 0u);
 }
 
 #endif

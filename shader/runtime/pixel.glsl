@@ -138,30 +138,45 @@ vec3 sprite_attribute(const uint source, const bool top_is_one)
     return source == 3u ? (top_is_one ? vec3(1.0, 0.0, -1.0) : vec3(0.0, 0.0, 1.0)) : vec3(source == 1u, source == 2u, 0.0);
 }
 
-/* `part` is 0 for the whole word, or 1 or 2 for the low or high one of a pair of halves. */
-uvec4 syx_pixel_attribute(const uvec2 wave, const uvec4 pixel, const uint attribute_number, const uint channel,
-                          const uint part)
+/* A draw's SPI_PS_INPUT_CNTL, with the top bit set unless the attribute is a plain parameter. */
+uint syx_pixel_control(const uvec2 wave, const uint attribute_number)
 {
-    const uint control = DRAW(wave.x).input_control[attribute_number & 31u], parameters = DRAW(wave.x).parameters;
-    const bool is_flat = (control & 0x400u) != 0u, per_vertex = (control & 0x420u) == 0x420u;
-    const bool second = part == 2u && (control & 0x80000u) != 0u;
-    const bool missing = (control & (second ? 0x100000u : 0x20u)) != 0u && !per_vertex;
-    const bool constant = missing || (control & 0x1Fu) >= parameters;
-    const uint row = constant ? 0u : (control & 0x1Fu) + 1u;
-    const uvec4 vertices = ConstantQuads(BATCH.planes).at[4u * pixel.x + 3u];
-    const uvec3 at = vertices.xyz + row * vertices.w;
-    ConstantWords words = ConstantWords(BATCH.vertices);
-    const uvec3 stored = uvec3(words.at[4u * at.x + channel], words.at[4u * at.y + channel], words.at[4u * at.z + channel]);
-    const uvec4 halves = uvec4(part == 2u ? stored >> 16 : stored & 0xFFFFu, 0u);
-    const vec3 corners = uintBitsToFloat(part == 0u ? stored : format_widen_floats(halves, uvec4(16u)).xyz);
+    const uint control = DRAW(wave.x).input_control[attribute_number & 31u];
+    return (control & 0x3FFFFFFFu) | uint((control & 0x1Fu) >= DRAW(wave.x).parameters) * 0xC0000000u |
+           uint((control & 0x920420u) != 0u) << 31;
+}
 
-    const bool last = (DRAW(wave.x).setup & SYX_SETUP_PROVOKING_LAST) != 0u;
+/* The parameter that it names, at one corner. Bit 30 of the control says that there is none. */
+uvec4 syx_pixel_corner(const uvec4 pixel, const uint control, const uint corner)
+{
+    const uvec4 vertices = ConstantQuads(BATCH.planes).at[4u * pixel.x + 3u];
+    const uint row = (control & 0x40000000u) != 0u ? 0u : (control & 0x1Fu) + 1u;
+    return ConstantQuads(BATCH.vertices).at[vertices[corner] + row * vertices.w];
+}
+
+vec3 special_attribute(const uint draw, const uint control, const vec3 corners, const uint channel, const bool second)
+{
+    const bool is_flat = (control & 0x400u) != 0u, per_vertex = (control & 0x420u) == 0x420u;
+    const bool missing = (control & (second ? 0x100000u : 0x20u)) != 0u && !per_vertex;
+    const bool constant = missing || (control & 0x40000000u) != 0u;
+    const bool last = (DRAW(draw).setup & SYX_SETUP_PROVOKING_LAST) != 0u;
     const float fallback = float(control >> (second ? 21u : 8u) + uint(channel != 3u) & 1u);
     const float first = constant ? fallback : is_flat && last ? corners.z : corners.x;
     const vec3 usual = per_vertex && !constant ? corners : vec3(first, constant || is_flat ? vec2(0.0) : slopes_of(corners));
-    const uint sprite = DRAW(wave.x).sprite_control, source = sprite >> 2u + 3u * channel & 7u;
+    const uint sprite = DRAW(draw).sprite_control, source = sprite >> 2u + 3u * channel & 7u;
     const bool replaced = (control & (second ? 0x800000u : 0x20000u)) != 0u && (sprite & 2u) != 0u && source < 4u;
-    return floatBitsToUint(vec4(replaced ? sprite_attribute(source, (sprite & 0x4000u) != 0u) : usual, 0.0));
+    return replaced ? sprite_attribute(source, (sprite & 0x4000u) != 0u) : usual;
+}
+
+/* `stored` has a channel of the three corners. `part` is 0 for the whole word, or 1 or 2 for its low or high half. */
+uvec4 syx_pixel_attribute(const uvec2 wave, const uint control, const uvec4 stored, const uint channel, const uint part)
+{
+    const uvec4 halves = part == 2u ? stored >> 16 : stored & 0xFFFFu;
+    const vec3 corners = uintBitsToFloat(part == 0u ? stored : format_widen_floats(halves, uvec4(16u))).xyz;
+    vec3 value = vec3(corners.x, slopes_of(corners));
+    [[dont_flatten]] if (control >> 31 != 0u)
+        value = special_attribute(wave.x, control, corners, channel, part == 2u && (control & 0x80000u) != 0u);
+    return floatBitsToUint(vec4(value, 0.0));
 }
 
 bool exports_depth(const uvec2 wave, const uvec4 pixel)

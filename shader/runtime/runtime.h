@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Fills in what syx_launch.tables points at, which must be aligned to 16 bytes. */
+/* Fills in what lies at SYX_TABLES_OFFSET, which must be aligned to 16 bytes. */
 void syx_runtime_tables(uint32_t tables[SYX_TABLE_WORDS]);
 
 /* Names what a shader reported in syx_status.unsupported. */

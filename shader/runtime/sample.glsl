@@ -111,7 +111,7 @@ uvec4 sample_border(const Image image, const uvec4 s)
     const uint kind = s.w >> 30, order = uint(0xE4E4B1C6931B9CE4ul >> 8u * syx_bits(image.selectors, 25u, 27u));
     uvec4 colour = uvec4(uvec3(kind == BORDER_WHITE), kind != 0u) * format_one(image.format);
     if (kind == BORDER_TABLE) {
-        const uint64_t table = packUint2x32(ConstantQuads(launch.tables).at[SYX_TABLE_BORDERS / 4u].xy);
+        const uint64_t table = packUint2x32(ConstantQuads(TABLES).at[SYX_TABLE_BORDERS / 4u].xy);
         colour = ConstantQuads(syx_translate(table + 16u * (s.w & 0xFFFu))).at[0];
     }
     return format_pick(colour, uvec4(order) >> uvec4(0u, 2u, 4u, 6u));

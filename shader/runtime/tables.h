@@ -1,4 +1,4 @@
-/* The tables at syx_launch.tables and the runtime's reports. This file is both C and GLSL. */
+/* The tables at SYX_TABLES_OFFSET and the runtime's reports. This file is both C and GLSL. */
 #ifndef SYX_SHADER_RUNTIME_TABLES_H
 #define SYX_SHADER_RUNTIME_TABLES_H
 

@@ -34,7 +34,7 @@ Tiling tiling_unpack(const uint word)
 Tiling tiling_of(const uint mode, const uint log2_bytes, const uint kind)
 {
     const uint index = (kind * SYX_SWIZZLE_SIZES + log2_bytes) * SYX_TILING_MODES + mode;
-    return tiling_unpack(ConstantWords(launch.tables).at[SYX_TABLE_TILINGS + index]);
+    return tiling_unpack(ConstantWords(TABLES).at[SYX_TABLE_TILINGS + index]);
 }
 
 uint tiling_mask(const Tiling t)
@@ -45,14 +45,14 @@ uint tiling_mask(const Tiling t)
 /* The bits that a slice and a sample flip in each offset. */
 uint tiling_twist(const Tiling t, const uint z, const uint fragment)
 {
-    return ConstantWords(launch.tables).at[t.row + SYX_SWIZZLE_SLICES + (z & 127u | fragment << 7)];
+    return ConstantWords(TABLES).at[t.row + SYX_SWIZZLE_SLICES + (z & 127u | fragment << 7)];
 }
 
 /* The byte offset of an element in a level `pitch` elements wide, which is under 4 GiB. */
 uint tiling_offset(const Tiling t, const uint pitch, const uvec2 at, const uint twist)
 {
     const uvec2 entry = t.row + (at & SYX_SWIZZLE_SLICES - 1u);
-    const uint inner = ConstantWords(launch.tables).at[entry.x] ^ ConstantWords(launch.tables).at[entry.y] >> 16;
+    const uint inner = ConstantWords(TABLES).at[entry.x] ^ ConstantWords(TABLES).at[entry.y] >> 16;
     const uint block = (at.y >> t.shape.y) * ((pitch - 1u >> t.shape.x) + 1u) + (at.x >> t.shape.x);
     return block << t.block_log2 | (inner ^ twist) & tiling_mask(t);
 }

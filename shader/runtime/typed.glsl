@@ -13,6 +13,10 @@ uvec4 typed_read(const uint64_t guest, const uint bytes)
     const uint end = bytes == 0u ? 0u : skip + bytes;
     uvec4 low = uvec4(0u);
     uint last = 0u;
+    if (end > 4u && ((uint(guest) | bytes) & 3u) == 0u && in_window(guest)) {
+        Words words = Words(guest + launch.window_shift);
+        return mix(uvec4(0u), uvec4(words.at[0], words.at[1], words.at[2], words.at[3]), lessThan(uvec4(0u, 4u, 8u, 12u), uvec4(end)));
+    }
     [[dont_unroll]] for (uint i = 0u; 4u * i < end; i++) {
         const uint word = Words(syx_translate(first + 4u * i)).at[0];
         low = mix(low, uvec4(word), equal(uvec4(0u, 1u, 2u, 3u), uvec4(i)));

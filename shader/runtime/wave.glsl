@@ -4,9 +4,6 @@
 
 #include "shader/runtime/common.glsl"
 
-layout(buffer_reference, scalar, buffer_reference_align = 4) volatile buffer LiveStatus {
-    syx_status fields;
-};
 layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer CoherentWord {
     uint value;
 };
@@ -29,13 +26,15 @@ void syx_check_loop_limit(const uint taken, const uint limit)
 /* What a wave's count of turns starts from. Once one wave has given up, later ones do at once. */
 uint syx_watchdog_start()
 {
-    return LiveStatus(launch.status).fields.loop_limit == SYX_NONE ? 0u : SYX_MAX_TURNS;
+    return Status(launch.status).fields.loop_limit == SYX_NONE ? 0u : SYX_MAX_TURNS;
 }
 
 void syx_watchdog_check(const uint taken, const uint limit)
 {
-    if (taken >= limit)
+    if (taken >= limit) {
         atomicMin(Status(launch.status).fields.loop_limit, SYX_LOOP_ENDLESS);
+        memoryBarrierBuffer(); /* drops the cached word, which waves read because a live one would be slow */
+    }
 }
 
 /* A word of the launch records of a hull dispatch. */

@@ -238,7 +238,9 @@ static void emit_synchronisation(struct syx_emitter *e, const struct syx_node *n
     uint32_t workgroup = syx_emit_u32(e, SpvScopeWorkgroup);
     if (node->op == SYX_IR_BARRIER)
         syx_emit_statement(e, SpvOpControlBarrier, SYX_WORDS(workgroup, workgroup, all));
-    else if (node->immediate == SYX_FENCE_DEVICE)
+    else if (node->immediate == SYX_FENCE_GROUP)
+        syx_emit_statement(e, SpvOpMemoryBarrier, SYX_WORDS(workgroup, all));
+    else if (node->immediate != SYX_FENCE_WAVE_LDS)
         syx_emit_statement(e, SpvOpMemoryBarrier, SYX_WORDS(syx_emit_u32(e, SpvScopeDevice), all));
     else /* Not a control barrier: Mesa 26's lavapipe counts those of a subgroup with those of the workgroup.
           */

@@ -38,6 +38,9 @@ int syx_flow_find(const struct syx_code *code, const struct syx_shader_state *st
                   struct syx_error *error);
 void syx_flow_free(struct syx_flow *flow);
 
+/* Gives, by node, whether a block starts there that is cheaper to run than to skip. Release with free(). */
+bool *syx_flow_find_skips(const struct syx_flow *flow);
+
 /* It has an atomic that returns a value or does not commute. */
 bool syx_flow_depends_on_order(const struct syx_flow *flow);
 

@@ -182,10 +182,8 @@ static syx_value make_mask(struct syx_translator *t, const struct syx_vector_row
 static syx_value align(struct syx_translator *t, const struct syx_vector_row *row, const syx_value *src)
 {
     struct syx_ir *ir = t->ir;
-    syx_value count = ir_with(ir, SYX_IR_SHL, src[2], row->amount),
-              low = ir_shift(ir, SYX_IR_SHR, src[1], count);
-    syx_value high = ir_with(ir, SYX_IR_SHL, src[0], 1);
-    return ir_or(ir, low, ir_shift(ir, SYX_IR_SHL, high, ir_not(ir, count)));
+    syx_value count = ir_field(ir, ir_with(ir, SYX_IR_SHL, src[2], row->amount), 0, 5);
+    return ir_word(ir, ir_shift(ir, SYX_IR_SHR, ir_join(ir, src[1], src[0]), count), 0);
 }
 
 static syx_value permute(struct syx_translator *t, const struct syx_vector_row *row, const syx_value *src)

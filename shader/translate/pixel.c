@@ -26,8 +26,13 @@ syx_value syx_read_attribute(struct syx_translator *t)
         return syx_ir_undefined(ir, SYX_IR_U32X4);
     }
     bool half = syx_current_info(t)->encoding == SYX_ENC_VOP3;
-    return ir_call(ir, SYX_FN_pixel_attribute, t->wave, t->pixel, ir_u32(ir, t->in->interp.attribute),
-                   ir_u32(ir, t->in->interp.channel), ir_u32(ir, half ? 1 + t->in->interp.high : 0));
+    uint32_t channel = t->in->interp.channel;
+    syx_value control = ir_call(ir, SYX_FN_pixel_control, t->wave, ir_u32(ir, t->in->interp.attribute));
+    syx_value stored[4] = {[3] = ir_u32(ir, 0)};
+    for (unsigned i = 0; i < 3; i++)
+        stored[i] = ir_word(ir, ir_call(ir, SYX_FN_pixel_corner, t->pixel, control, ir_u32(ir, i)), channel);
+    return ir_call(ir, SYX_FN_pixel_attribute, t->wave, control, ir_vector(ir, 4, stored),
+                   ir_u32(ir, channel), ir_u32(ir, half ? 1 + t->in->interp.high : 0));
 }
 
 void syx_export_pixels(struct syx_translator *t, syx_value value)

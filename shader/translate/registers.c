@@ -13,6 +13,8 @@ void syx_write_sgpr(struct syx_translator *t, unsigned reg, syx_value word)
         uint64_t launched = UINT64_MAX >> (64 - t->ir->lanes);
         word = ir_with(t->ir, SYX_IR_AND, word, launched >> 32 * (reg - SYX_REG_EXEC));
     }
+    if (t->overwritten && !t->overwritten[reg])
+        t->overwritten[reg] = syx_read_sgpr(t, reg);
     syx_ssa_write(&t->ssa, reg, word);
 }
 

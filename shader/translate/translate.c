@@ -11,6 +11,7 @@ enum { MESSAGE_GS_ALLOC_REQ = 9 };
 struct program {
     struct syx_translator t;
     struct syx_block **blocks;  /* by index in the flow, where one starts */
+    bool *skipped;              /* likewise: the block runs even if s_cbranch_execz would pass over it */
     struct syx_block *end;      /* where s_endpgm goes */
     struct syx_block *junction; /* in the general form: where every jump through registers goes */
     struct syx_block *meeting;  /* in phases: has the barrier */
@@ -47,9 +48,11 @@ static const bool changes_nothing[SYX_OPCODES] = {
     [SYX_OP_s_dcache_discard_x2] = true,
 };
 
-static const bool orders_memory[SYX_OPCODES] = {
-    [SYX_OP_s_waitcnt_vscnt] = true, [SYX_OP_buffer_gl0_inv] = true, [SYX_OP_buffer_gl1_inv] = true,
-    [SYX_OP_s_gl1_inv] = true,       [SYX_OP_s_dcache_inv] = true,   [SYX_OP_s_dcache_wb] = true,
+/* Invalidating the first cache alone shows a wave only what its workgroup wrote. */
+static const uint8_t fences[SYX_OPCODES] = {
+    [SYX_OP_s_waitcnt_vscnt] = SYX_FENCE_STORES, [SYX_OP_buffer_gl0_inv] = SYX_FENCE_GROUP,
+    [SYX_OP_buffer_gl1_inv] = SYX_FENCE_DEVICE,  [SYX_OP_s_gl1_inv] = SYX_FENCE_DEVICE,
+    [SYX_OP_s_dcache_inv] = SYX_FENCE_DEVICE,    [SYX_OP_s_dcache_wb] = SYX_FENCE_DEVICE,
 };
 
 static void (*const translators[])(struct syx_translator *t) = {
@@ -168,6 +171,11 @@ static syx_value branch_condition(struct syx_translator *t)
     }
 }
 
+static bool runs_anyway(const struct program *p, size_t first)
+{
+    return p->skipped[first] && !p->t.job->target->no_opt;
+}
+
 static void translate_branch(struct program *p, const struct syx_flow_node *node)
 {
     struct syx_translator *t = &p->t;
@@ -176,6 +184,8 @@ static void translate_branch(struct program *p, const struct syx_flow_node *node
         syx_write(t, &t->in->dst, syx_code_address(t, node->at + 1));
     if (node->next == SYX_NONE)
         syx_ir_jump(t->ir, target);
+    else if (runs_anyway(p, node->next))
+        syx_ir_jump(t->ir, p->blocks[node->next]);
     else
         syx_ir_branch(t->ir, branch_condition(t), target, p->blocks[node->next]);
 }
@@ -254,8 +264,8 @@ static void translate_instruction(struct program *p, const struct syx_flow_node 
         syx_ir_jump(t->ir, p->end);
     else if (t->in->op == SYX_OP_s_barrier)
         translate_barrier(p);
-    else if (orders_memory[t->in->op])
-        syx_fence(t, SYX_FENCE_DEVICE);
+    else if (fences[t->in->op])
+        syx_fence(t, fences[t->in->op]);
     else if (!sets_unused_state(t) && !syx_translate_mode(t) && !syx_translate_hardware_register(t) &&
              !syx_translate_lanes(t))
         translators[t->in->encoding](t);
@@ -280,6 +290,21 @@ static int translate_block(struct program *p, size_t first, struct syx_error *er
             return 0;
         }
     }
+}
+
+/* If the wave would have passed over the block, its scalar registers go back to what they were. */
+static int translate_skipped(struct program *p, size_t first, struct syx_error *error)
+{
+    struct syx_translator *t = &p->t;
+    syx_value overwritten[SYX_SCALAR_REGS] = {0};
+    t->overwritten = overwritten;
+    int status = translate_block(p, first, error);
+    t->overwritten = NULL;
+    syx_value idle = syx_mask_is_zero(t, SYX_REG_EXEC);
+    for (unsigned reg = 0; reg < SYX_SCALAR_REGS; reg++)
+        if (overwritten[reg])
+            syx_write_sgpr(t, reg, ir_select(t->ir, idle, overwritten[reg], syx_read_sgpr(t, reg)));
+    return status;
 }
 
 static int translate_program(struct program *p, struct syx_error *error)
@@ -307,7 +332,7 @@ static int translate_program(struct program *p, struct syx_error *error)
     syx_launch_wave(t);
     syx_ir_jump(ir, p->blocks[0]);
     for (size_t i = 0; i < flow->nodes.count; i++)
-        if (p->blocks[i] && translate_block(p, i, error))
+        if (p->blocks[i] && (runs_anyway(p, i) ? translate_skipped : translate_block)(p, i, error))
             return -1;
     if (p->junction)
         finish_junction(p);
@@ -326,10 +351,12 @@ int syx_translate(struct syx_translation *job, struct syx_ir *ir, struct syx_err
 {
     *ir = (struct syx_ir){.lanes = job->lanes};
     struct program p = {.t = {.job = job, .state = job->state, .ir = ir, .ssa = {ir, SYX_VARIABLES}},
+                        .skipped = syx_flow_find_skips(job->flow),
                         .blocks = syx_alloc(job->flow->nodes.count, sizeof(struct syx_block *))};
     int status = translate_program(&p, error);
     syx_ssa_free(&p.t.ssa);
     free(p.resumptions.items);
+    free(p.skipped);
     free(p.blocks);
     return status;
 }

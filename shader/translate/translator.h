@@ -35,8 +35,9 @@ struct syx_translator {
 
     const struct syx_instruction *in; /* being translated */
     uint32_t at;
-    syx_value active;    /* whether it acts on this lane, once asked for */
-    const char *refusal; /* what about it is not supported; "" for the opcode itself */
+    syx_value active;       /* whether it acts on this lane, once asked for */
+    syx_value *overwritten; /* if not NULL, gets the earlier value of each scalar register that is written */
+    const char *refusal;    /* what about it is not supported; "" for the opcode itself */
 
     uint32_t lds_words; /* of a workgroup, or of a graphics wave */
     syx_value lds_base; /* where they start: an index, or a device address */
