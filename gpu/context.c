@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+static const uint32_t expand_words[] = {
+#include "gpu/raster/expand.inc"
+};
 static const uint32_t setup_words[] = {
 #include "gpu/geometry/setup.inc"
 };
@@ -49,6 +52,7 @@ static const struct {
     const uint32_t *words;
     size_t count;
 } modules[SYX_KERNELS] = {
+    [SYX_KERNEL_EXPAND] = {expand_words, SYX_COUNT(expand_words)},
     [SYX_KERNEL_SETUP] = {setup_words, SYX_COUNT(setup_words)},
     [SYX_KERNEL_LIST] = {list_words, SYX_COUNT(list_words)},
     [SYX_KERNEL_COVER] = {cover_words, SYX_COUNT(cover_words)},

@@ -8,6 +8,7 @@
 #include "shader/runtime/tables.h"
 
 enum syx_kernel {
+    SYX_KERNEL_EXPAND,
     SYX_KERNEL_SETUP,
     SYX_KERNEL_LIST,
     SYX_KERNEL_COVER,

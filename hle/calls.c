@@ -32,7 +32,9 @@ static const struct syx_call_record *remember(struct syx_thread *thread, const s
         call->caller = caller;
         call->count = 0;
     }
-    memcpy(call->arguments, arguments, sizeof call->arguments);
+    /* One by one, since a wider load would wait for all the guest's earlier stores. */
+    for (size_t i = 0; i < SYX_COUNT(call->arguments); i++)
+        call->arguments[i] = ((const volatile uint64_t *)arguments)[i];
     call->time = thread->task.sched->now;
     call->returned = false;
     call->count++;

@@ -1,6 +1,6 @@
 libsycorax_a_SOURCES += shader/shader.c shader/shader.h shader/ir/build.h shader/ir/functions.def \
 	shader/ir/ir.c shader/ir/ir.h shader/ir/ops.def shader/ir/scope.c shader/ir/ssa.c shader/ir/ssa.h \
-	shader/ir/structure.c shader/ir/table.c shader/ir/table.h shader/ir/validate.c shader/opt/dead.c shader/opt/fences.c \
+	shader/ir/structure.c shader/ir/table.c shader/ir/table.h shader/ir/validate.c shader/opt/dead.c shader/opt/fences.c shader/opt/masks.c \
 	shader/opt/evaluate.c shader/opt/one_lane.c shader/opt/opt.h shader/opt/phis.c shader/opt/selects.c \
 	shader/opt/simplify.c shader/opt/textures.c shader/trace.h shader/spirv/emit.c shader/spirv/emit.h shader/spirv/emitter.h \
 	shader/spirv/library.c shader/spirv/library.h \

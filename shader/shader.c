@@ -14,10 +14,10 @@ static const struct {
     const char *name;
     void (*run)(struct syx_ir *ir);
 } passes[] = {
-    {"phis", syx_opt_phis},       {"simplify", syx_opt_simplify}, {"dead code", syx_opt_dead_code},
-    {"phis", syx_opt_phis},       {"simplify", syx_opt_simplify}, {"dead code", syx_opt_dead_code},
-    {"selects", syx_opt_selects}, {"simplify", syx_opt_simplify}, {"dead code", syx_opt_dead_code},
-    {"fences", syx_opt_fences},
+    {"phis", syx_opt_phis},           {"simplify", syx_opt_simplify}, {"dead code", syx_opt_dead_code},
+    {"phis", syx_opt_phis},           {"simplify", syx_opt_simplify}, {"dead code", syx_opt_dead_code},
+    {"masks", syx_opt_masks},         {"selects", syx_opt_selects},   {"simplify", syx_opt_simplify},
+    {"dead code", syx_opt_dead_code}, {"fences", syx_opt_fences},
 };
 
 /* Shaders are guest input, so the validator runs in every build. */

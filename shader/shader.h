@@ -34,12 +34,13 @@ struct syx_shader_target {
     uint32_t loop_limit;      /* iterations that all loops of a shader share; 0 for no limit */
     uint32_t texture_forms;   /* two bits for each texture of the trace, with a SYX_FORM_ */
     bool fused_fma;
-    bool rounds_even;  /* RoundEven is right */
-    bool flushes_f32;  /* sums, products and comparisons of 32-bit floats flush denormals */
-    bool exact_f16;    /* UnpackHalf2x16 keeps denormals */
-    bool exact_f64;    /* those of doubles keep them, and fma is fused */
-    bool no_opt;       /* turns every optimisation off */
-    bool notes_images; /* shaders list the descriptors that they use */
+    bool rounds_even;     /* RoundEven is right */
+    bool flushes_f32;     /* sums, products and comparisons of 32-bit floats flush denormals */
+    bool syncs_subgroups; /* a control barrier of one subgroup works */
+    bool exact_f16;       /* UnpackHalf2x16 keeps denormals */
+    bool exact_f64;       /* those of doubles keep them, and fma is fused */
+    bool no_opt;          /* turns every optimisation off */
+    bool notes_images;    /* shaders list the descriptors that they use */
 };
 
 struct syx_shader_module {
@@ -81,6 +82,7 @@ struct syx_shader_exit syx_shader_find_exit(const struct syx_code *code,
                                             const struct syx_shader_state *state);
 
 uint32_t syx_shader_lds_bytes(const struct syx_shader_state *state);
+uint32_t syx_shader_user_words(const struct syx_shader_state *state);
 
 /* An unknown or untranslated instruction is SYX_UNSUPPORTED, with its address and word. */
 int syx_shader_compile(const struct syx_code *code, const struct syx_shader_state *state,

@@ -7,6 +7,7 @@
 #define LABEL(name) .globl name; .hidden name; name:
 
 #define STACK_ARGUMENTS 128
+#define MXCSR_FLAGS 0x3F
 #define SYS_RT_SIGRETURN 15
 #define SYS_ARCH_PRCTL 158
 
@@ -117,7 +118,13 @@ FUNCTION(syx_cpu_call)
     lea -STACK_ARGUMENTS(%rbx), %rsp
     mov %gs:SYX_CPU_HOST_FS, %rax
     base wrfsbase, ARCH_SET_FS, rax
-    host_floating_point
+    /* Host code ignores the flags, and on Intel's processors a load that changes them stalls the next store. */
+    mov SYX_CALL_CALLER + SYX_CALLER_MXCSR(%rbx), %eax
+    and $~MXCSR_FLAGS, %eax
+    cmp $SYX_DEFAULT_MXCSR, %eax
+    je 1f
+    ldmxcsr host_control(%rip)
+1:  fldcw host_control + 4(%rip)
 
     mov %rbx, %rdi
     call *%gs:SYX_CPU_ENTER
@@ -144,8 +151,12 @@ LABEL(syx_cpu_copy_end)
     load mov, 8, SYX_CALL_RESULT, %rbx, rax, rdx
 
     mov %rbx, %r10
+    stmxcsr (%rsp)
+    mov SYX_CALL_CALLER + SYX_CALLER_MXCSR(%r10), %ecx
+    cmp (%rsp), %ecx
+    je 1f
     ldmxcsr SYX_CALL_CALLER + SYX_CALLER_MXCSR(%r10)
-    fldcw SYX_CALL_CALLER + SYX_CALLER_X87(%r10)
+1:  fldcw SYX_CALL_CALLER + SYX_CALLER_X87(%r10)
     load mov, 8, SYX_CALL_CALLER, %r10, rdi, rbx, rsp, rbp, r12, r13, r14, r15
     push %rdi
     mov %gs:SYX_CPU_CONTEXT, %rcx

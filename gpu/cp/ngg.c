@@ -52,6 +52,7 @@ int syx_find_ngg_shader(struct syx_processor *processor, struct syx_draw_call *c
         return -1;
     call->groups_at_once = *threads ? 1 : call->ngg.waves_per_group;
     draw->group_items = items_in_group(context, draw, *threads ? *threads : call->ngg.lanes);
+    draw->user_words = syx_shader_user_words(&site.state);
     draw->vertex_step = SYX_MAX(syx_bits(context[VGT_ESGS_RING_ITEMSIZE], 0, 14), 1);
     draw->ngg_pointer =
         syx_join(shader[SPI_SHADER_USER_DATA_ADDR_LO_GS], shader[SPI_SHADER_USER_DATA_ADDR_HI_GS]);

@@ -52,6 +52,7 @@ int syx_find_pixel_shader(struct syx_processor *processor, struct syx_draw_call 
     memcpy(draw->input_control, &context[SPI_PS_INPUT_CNTL_0], sizeof draw->input_control);
     memcpy(draw->user_data + SYX_USER_WORDS, &shader[SPI_SHADER_USER_DATA_PS_0],
            SYX_USER_WORDS * sizeof *shader);
+    draw->user_words |= syx_shader_user_words(&site.state) << 8;
     draw->position_control = context[SPI_BARYC_CNTL];
     draw->sprite_control = draw->primitive == SYX_OUTPUT_POINTS ? context[SPI_INTERP_CONTROL_0] : 0;
     if (SYX_CHECK_LIMITS(&processor->registers, limits, error) ||

@@ -13,10 +13,13 @@ static int follow(struct syx_processor *processor, struct syx_texture_trace *tra
     for (const struct syx_trace_load *load = trace->loads; load < trace->loads + trace->load_count; load++) {
         uint64_t pointer = syx_join(words[load->pointer[0]], words[load->pointer[1]]);
         struct syx_range range = {syx_align_down(pointer + load->offset, 4), load->count * sizeof *words};
-        if (syx_mirror_readable(mirror, range.address, range.bytes) < range.bytes ||
+        const void *bytes = syx_mirror_peek(mirror, range.address, range.bytes);
+        if ((!bytes && syx_mirror_readable(mirror, range.address, range.bytes) < range.bytes) ||
             syx_rasteriser_draws_to(processor->shared->rasteriser, range))
             return 0;
-        if (syx_mirror_read(mirror, range.address, words + load->first, range.bytes, error))
+        if (bytes)
+            memcpy(words + load->first, bytes, range.bytes);
+        else if (syx_mirror_read(mirror, range.address, words + load->first, range.bytes, error))
             return -1;
     }
     return 1;

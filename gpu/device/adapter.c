@@ -118,6 +118,8 @@ static struct syx_shader_target describe_target(const struct syx_adapter *adapte
         .fused_fma = adapter->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU,
         .rounds_even = adapter->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU,
         .flushes_f32 = adapter->properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
+        /* Mesa 26's lavapipe counts them with those of the workgroup. */
+        .syncs_subgroups = adapter->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU,
         .exact_f16 = adapter->properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
         .exact_f64 = adapter->properties12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
     };

@@ -11,8 +11,14 @@ struct syx_ngg_group {
     uint32_t groups, at_once; /* in all, and in a workgroup */
 };
 
+struct syx_draw_source {
+    uint32_t whole, first_word;
+};
+
 struct syx_pending_batch {
-    SYX_ARRAY(struct syx_draw) draws;
+    SYX_ARRAY(struct syx_draw) draws;          /* but for repeats, which need less. A probed batch has none */
+    SYX_ARRAY(struct syx_draw_source) sources; /* of all */
+    SYX_ARRAY(uint32_t) repeats;
     SYX_ARRAY(struct syx_ngg_group) groups;
     SYX_ARRAY(struct syx_program) buckets; /* the pixel shaders */
     SYX_ARRAY(struct syx_viewport) viewports;
@@ -22,7 +28,7 @@ struct syx_pending_batch {
     struct syx_targets targets;
     struct syx_range ranges[SYX_SURFACES]; /* of the targets */
     uint32_t width, height, layers;        /* of what the draws can reach */
-    uint32_t primitives, vertex_vectors;
+    uint32_t primitives, most_primitives, vertex_vectors;
     uint64_t lds_bytes;
     uint32_t keys, early_keys, late_keys; /* the flags of its draws together */
     uint32_t written, blended, any_blend; /* a bit for each colour target */

@@ -18,11 +18,11 @@ static void upload(const struct syx_drawing *drawing, uint64_t address, const vo
                       data, size);
 }
 
-/* The small records lie together before the list, and go in one copy. */
+/* The small records lie together before the sources, and go in one copy. */
 static void upload_records(const struct syx_drawing *drawing, const struct syx_pending_batch *pending)
 {
     const struct syx_batch *record = &drawing->record;
-    uint64_t size = record_offset(drawing, record->list);
+    uint64_t size = record_offset(drawing, record->sources);
     uint8_t *bytes = memcpy(syx_alloc(size, 1), record, sizeof *record);
     memcpy(bytes + record_offset(drawing, record->round), &first_round, sizeof first_round);
     struct syx_bucket *buckets = (void *)(bytes + record_offset(drawing, record->buckets));
@@ -40,8 +40,15 @@ static void upload_records(const struct syx_drawing *drawing, const struct syx_p
                pending->texture_addresses.count * sizeof(uint64_t));
     upload(drawing, drawing->launch.batch, bytes, size);
     free(bytes);
+    if (drawing->expand) {
+        upload(drawing, record->sources, pending->sources.items,
+               pending->sources.count * sizeof *pending->sources.items);
+        upload(drawing, record->repeats, pending->repeats.items,
+               pending->repeats.count * sizeof *pending->repeats.items);
+    }
     upload(drawing, record->list, pending->list.items, pending->list.count * sizeof *pending->list.items);
-    upload(drawing, record->draws, pending->draws.items, pending->draws.count * sizeof *pending->draws.items);
+    upload(drawing, record->whole_draws, pending->draws.items,
+           pending->draws.count * sizeof *pending->draws.items);
 }
 
 /* Waits for the step before, and counts what follows towards a stage. */
@@ -57,6 +64,9 @@ static void run_geometry(const struct syx_drawing *drawing, const struct syx_pen
     step(drawing, SYX_GPU_GEOMETRY);
     upload_records(drawing, pending);
     syx_device_fill(context->device, &drawing->buffers->screen, 0, drawing->bin_bytes, 0);
+    syx_device_barrier(context->device);
+    if (drawing->expand)
+        syx_dispatch_groups(context, drawing->expand, &drawing->launch, pending->sources.count);
     syx_device_barrier(context->device);
 
     struct syx_launch launch = drawing->launch;

@@ -56,6 +56,7 @@ static void describe(struct syx_drawing *drawing, const struct syx_pending_batch
     *record = (struct syx_batch){
         .depth = pending->targets.depth,
         .stencil = pending->targets.stencil,
+        .draw_count = (uint32_t)pending->sources.count,
         .primitives = pending->primitives,
         .bucket_count = (uint32_t)pending->buckets.count,
         .layers = pending->layers,
@@ -99,7 +100,8 @@ static int allocate(struct syx_drawing *drawing, const struct syx_pending_batch 
     struct syx_gpu_context *context = drawing->context;
     struct syx_raster_buffers *buffers = drawing->buffers;
     struct syx_batch *r = &drawing->record;
-    uint64_t draws = pending->draws.count, slots = syx_align_up(r->primitives, 32), quads = r->pool_quads;
+    uint64_t draws = pending->sources.count, repeated = pending->repeats.count ? draws : 0,
+             slots = syx_align_up(r->primitives, 32), quads = r->pool_quads;
     const struct part records[] = {
         {&drawing->launch.batch, sizeof *r},
         {&r->round, sizeof(struct syx_round)},
@@ -107,8 +109,11 @@ static int allocate(struct syx_drawing *drawing, const struct syx_pending_batch 
         {&r->spans, draws * sizeof(struct syx_group_span)},
         {&r->viewports, pending->viewports.count * sizeof(struct syx_viewport)},
         {&r->textures, pending->texture_addresses.count * sizeof(uint64_t)},
+        {&r->sources, repeated * sizeof(struct syx_draw_source)},
+        {&r->repeats, pending->repeats.count * sizeof(uint32_t)},
         {&r->list, pending->list.count * sizeof(struct syx_corner)},
-        {&r->draws, draws * sizeof(struct syx_draw)},
+        {&r->whole_draws, pending->draws.count * sizeof(struct syx_draw)},
+        {&r->draws, repeated * sizeof(struct syx_draw)},
     };
     const struct part primitives[] = {
         {&r->exports, slots * EXPORT}, {&r->bounds, slots * BOUNDS},    {&r->triangles, slots * TRIANGLE},
@@ -141,6 +146,7 @@ static int allocate(struct syx_drawing *drawing, const struct syx_pending_batch 
         carve(context, &buffers->vertices, vertices, SYX_COUNT(vertices), error) ||
         carve(context, &buffers->fragments, fragments, SYX_COUNT(fragments), error))
         return -1;
+    r->draws = repeated ? r->draws : r->whole_draws;
     return syx_buffer_reserve(context, &buffers->readback, SYX_BUFFER_READBACK, sizeof(struct syx_round),
                               error);
 }
@@ -190,6 +196,7 @@ static int find_kernels(struct syx_drawing *drawing, const struct syx_pending_ba
         bool needed;
     } wanted[] = {
         {&drawing->setup, SYX_KERNEL_SETUP, pending->general ? SYX_VARIANT_GENERAL : 0, true},
+        {&drawing->expand, SYX_KERNEL_EXPAND, 0, pending->repeats.count},
         {&drawing->list, SYX_KERNEL_LIST, 0, true},
         {&drawing->cover, SYX_KERNEL_COVER, cover, true},
         {&drawing->place, SYX_KERNEL_PLACE, 0, pending->buckets.count},

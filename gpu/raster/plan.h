@@ -9,7 +9,7 @@ struct syx_drawing {
     struct syx_raster_buffers *buffers;
     struct syx_batch record;
     struct syx_launch launch;
-    struct syx_pipeline *setup, *list, *cover, *place, *pack, *late, *resolve, *launches;
+    struct syx_pipeline *expand, *setup, *list, *cover, *place, *pack, *late, *resolve, *launches;
     struct syx_pipeline *merges[SYX_TARGETS]; /* like those, where needed */
     uint64_t bins, bin_bytes, lds;
     bool may_take_rounds;

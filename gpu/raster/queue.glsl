@@ -82,6 +82,15 @@ void read_summaries()
     next_summary += LANES;
 }
 
+/* The first is the cheap one on a GPU, and the second on a CPU. */
+void share_queue()
+{
+    if (LANES == 32u)
+        subgroupBarrier();
+    else
+        subgroupMemoryBarrierShared();
+}
+
 /*
  * Gives each lane the next primitive, or SYX_NONE. Where loops are limited, a stretch's last primitives go by
  * themselves, and none go if the stretch has made a checkpoint due.
@@ -107,9 +116,9 @@ uint take_primitives()
         }
     }
     const uint count = min(queue_tail - queue_head, LANES);
-    subgroupMemoryBarrierShared();
+    share_queue();
     const uint slot = LANE < count ? QUEUED(queue_head + LANE) : SYX_NONE;
-    subgroupMemoryBarrierShared();
+    share_queue();
     queue_head += count;
     return slot;
 }

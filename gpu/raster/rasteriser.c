@@ -7,6 +7,7 @@
 
 enum {
     MOST_DRAWS = SYX_KEY_DRAW,
+    WHOLE_DRAWS = 64, /* a batch of no more is not worth the dispatch that expands repeats */
     MOST_SHADERS = 4096,
     MOST_VIEWPORTS = 0x10000 - SYX_VIEWPORTS,
     MOST_LDS_BYTES = 256 << 20,
@@ -19,6 +20,10 @@ enum {
     DEFAULT_POOL_QUADS = 16 << 20,
     MOST_POOL_QUADS = 32 << 20,
 };
+
+_Static_assert(sizeof(struct syx_draw) == SYX_DRAW_WORDS * sizeof(uint32_t) &&
+                   offsetof(struct syx_draw, user_data) == SYX_OWN_WORDS * sizeof(uint32_t),
+               "expand.comp knows the layout");
 
 struct syx_rasteriser {
     struct syx_gpu_context *context;
@@ -50,14 +55,19 @@ static void clear(struct syx_pending_batch *batch)
     free(batch->textures.items);
     free(batch->texture_addresses.items);
     free(batch->list.items);
-    /* The largest array is kept, since fresh pages for it would cost more than filling it. */
-    *batch = (struct syx_pending_batch){.draws = {batch->draws.items, .capacity = batch->draws.capacity}};
+    /* The largest arrays are kept, since fresh pages for them would cost more than filling them. */
+    *batch =
+        (struct syx_pending_batch){.draws = {batch->draws.items, .capacity = batch->draws.capacity},
+                                   .sources = {batch->sources.items, .capacity = batch->sources.capacity},
+                                   .repeats = {batch->repeats.items, .capacity = batch->repeats.capacity}};
 }
 
 void syx_rasteriser_destroy(struct syx_rasteriser *rasteriser)
 {
     clear(&rasteriser->batch);
     free(rasteriser->batch.draws.items);
+    free(rasteriser->batch.sources.items);
+    free(rasteriser->batch.repeats.items);
     if (rasteriser->context->device)
         syx_raster_buffers_free(rasteriser->context, &rasteriser->buffers);
     free(rasteriser);
@@ -189,7 +199,7 @@ static uint32_t key_for(const struct syx_pending_batch *batch, const struct syx_
                   !batch->late_keys;
     if (!late)
         key &= ~(SYX_KEY_DEPTH_EXPORT | SYX_KEY_STENCIL_EXPORT);
-    return key | (uint32_t)batch->draws.count | (late ? SYX_KEY_LATE : 0) | (opaque ? SYX_KEY_OPAQUE : 0) |
+    return key | (uint32_t)batch->sources.count | (late ? SYX_KEY_LATE : 0) | (opaque ? SYX_KEY_OPAQUE : 0) |
            (late || call->pixel.pipeline || call->resolves ? SYX_KEY_EMITS : 0);
 }
 
@@ -223,18 +233,18 @@ static bool has_same_targets(const struct syx_pending_batch *batch, const struct
 /* Whether the batch has taken a draw with this state, as its last. */
 static bool follows(const struct syx_pending_batch *batch, const struct syx_draw_call *call)
 {
-    return call->repeats && batch->draws.count;
+    return call->repeats && batch->sources.count;
 }
 
 static bool may_join(const struct syx_pending_batch *batch, const struct syx_draw_call *call)
 {
-    if (!batch->draws.count)
+    if (!batch->sources.count)
         return true;
     bool early_after_late = call->depth_before_shader && batch->late_keys;
     bool other_layers =
         batch->layers > 1 && call->draw.setup & SYX_SETUP_LAYER && batch->layers != call->layers;
     return !early_after_late && !other_layers && !batch->resolves && !call->resolves &&
-           (follows(batch, call) || has_same_targets(batch, call)) && batch->draws.count < MOST_DRAWS &&
+           (follows(batch, call) || has_same_targets(batch, call)) && batch->sources.count < MOST_DRAWS &&
            batch->groups.count + batch->buckets.count < MOST_SHADERS &&
            batch->viewports.count < MOST_VIEWPORTS &&
            (!call->list || batch->list.count + call->list->count <= SYX_MOST_CORNERS);
@@ -259,18 +269,25 @@ static struct reach reach_with(const struct syx_pending_batch *batch, const stru
     return reach;
 }
 
-/* How many items of this draw the batch can still take. */
-static uint32_t room_for(const struct syx_rasteriser *rasteriser, const struct syx_draw_call *call)
+/* The bins' bits bound the primitives of a batch that has this draw. */
+static uint32_t most_primitives(const struct syx_rasteriser *rasteriser, const struct syx_draw_call *call)
 {
-    const struct syx_pending_batch *batch = &rasteriser->batch;
-    const struct syx_draw *draw = &call->draw;
-    struct reach reach = reach_with(batch, call);
+    if (follows(&rasteriser->batch, call))
+        return rasteriser->batch.most_primitives;
+    struct reach reach = reach_with(&rasteriser->batch, call);
     uint64_t bins = syx_divide_up(reach.width, 1 << SYX_BIN_SHIFT) *
                     syx_divide_up(reach.height, 1 << SYX_BIN_SHIFT) * reach.layers;
-    if (!may_join(batch, call) || bins > MOST_BINS)
+    uint64_t chunks = bins > MOST_BINS ? 0 : SYX_MIN(UINT64_C(8) * MOST_BIN_BYTES / bins, MOST_CHUNKS);
+    return (uint32_t)chunks * rasteriser->context->info->target.subgroup_size;
+}
+
+/* How many items of this draw the batch can still take. */
+static uint32_t room_for(const struct syx_pending_batch *batch, const struct syx_draw_call *call)
+{
+    const struct syx_draw *draw = &call->draw;
+    uint32_t slots = batch->most_primitives;
+    if (!may_join(batch, call))
         return 0;
-    uint64_t chunks = SYX_MIN(UINT64_C(8) * MOST_BIN_BYTES / bins, MOST_CHUNKS);
-    uint32_t slots = (uint32_t)chunks * rasteriser->context->info->target.subgroup_size;
     uint64_t groups = (MOST_VERTEX_VECTORS - batch->vertex_vectors) / group_vectors(draw);
     if (call->ngg.lds_memory_bytes)
         groups = SYX_MIN(groups, (MOST_LDS_BYTES - batch->lds_bytes) / call->ngg.lds_memory_bytes);
@@ -329,43 +346,63 @@ static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_cal
     batch->pixels_write_memory |= call->pixel.writes_memory;
 }
 
-static void add_groups(struct syx_pending_batch *batch, const struct syx_draw_call *call,
-                       const struct syx_draw *draw)
+/* Fills in the words of a record that a repeat has too, and makes room for its items. */
+static void place(struct syx_pending_batch *batch, const struct syx_draw_call *call, uint64_t first,
+                  uint32_t count, struct syx_draw *draw)
 {
-    uint32_t groups = (draw->items + draw->group_items - 1) / draw->group_items;
-    struct syx_ngg_group *group = group_for(batch, &call->ngg);
-    *SYX_PUSH(&group->spans) = (struct syx_group_span){group->groups, draw->key & SYX_KEY_DRAW};
-    group->groups += groups;
-    group->at_once = call->groups_at_once;
-    batch->primitives += draw->items * draw->item_slots * draw->copies;
-    batch->vertex_vectors += groups * group_vectors(draw);
-    batch->lds_bytes += (uint64_t)groups * call->ngg.lds_memory_bytes;
-}
-
-static void add_piece(struct syx_pending_batch *batch, const struct syx_draw_call *call, uint64_t first,
-                      uint32_t count)
-{
-    uint32_t key = key_for(batch, call);
-    if (!follows(batch, call))
-        add_needs(batch, call);
-    batch->keys |= key;
-    *(key & SYX_KEY_LATE ? &batch->late_keys : &batch->early_keys) |= key;
-
-    struct syx_draw *draw = memcpy(SYX_PUSH(&batch->draws), &call->draw, sizeof *draw);
-    draw->key = key;
+    const struct syx_draw *given = &call->draw;
+    draw->key = key_for(batch, call);
     draw->first_instance += (uint32_t)(first / draw->instance_items);
     draw->first_item = (uint32_t)(first % draw->instance_items);
     draw->items = count;
     draw->first_slot = batch->primitives;
     draw->first_vertex = batch->vertex_vectors;
-    draw->first_viewport = add_viewports(batch, call);
     draw->first_texture = add_textures(batch, call);
+
+    uint32_t groups = (count + given->group_items - 1) / given->group_items;
+    struct syx_ngg_group *group = group_for(batch, &call->ngg);
+    *SYX_PUSH(&group->spans) = (struct syx_group_span){group->groups, draw->key & SYX_KEY_DRAW};
+    group->groups += groups;
+    group->at_once = call->groups_at_once;
+    batch->primitives += count * given->item_slots * given->copies;
+    batch->vertex_vectors += groups * group_vectors(given);
+    batch->lds_bytes += (uint64_t)groups * call->ngg.lds_memory_bytes;
+    batch->keys |= draw->key;
+    *(draw->key & SYX_KEY_LATE ? &batch->late_keys : &batch->early_keys) |= draw->key;
+}
+
+static void add_whole(struct syx_pending_batch *batch, const struct syx_draw_call *call, uint64_t first,
+                      uint32_t count)
+{
+    struct syx_draw *draw = memcpy(SYX_PUSH(&batch->draws), &call->draw, sizeof *draw);
+    place(batch, call, first, count, draw);
+    *SYX_PUSH(&batch->sources) = (struct syx_draw_source){(uint32_t)batch->draws.count - 1, SYX_NONE};
+    draw->first_viewport = add_viewports(batch, call);
     draw->first_listed = (uint32_t)batch->list.count;
     for (size_t i = 0; call->list && i < call->list->count; i++)
         *SYX_PUSH(&batch->list) = call->list->items[i];
     draw->bucket = bucket_for(batch, &call->pixel);
     draw->wave_quads = call->pixel.pipeline ? call->pixel.lanes / 4 : 1;
-    add_groups(batch, call, draw);
+    add_needs(batch, call);
+}
+
+static void add_words(struct syx_pending_batch *batch, const void *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(SYX_PUSH(&batch->repeats), (const uint32_t *)words + i, sizeof(uint32_t));
+}
+
+static void add_repeat(struct syx_pending_batch *batch, const struct syx_draw_call *call, uint64_t first,
+                       uint32_t count)
+{
+    struct syx_draw draw;
+    memcpy(&draw, &call->draw, offsetof(struct syx_draw, user_data));
+    place(batch, call, first, count, &draw);
+    *SYX_PUSH(&batch->sources) =
+        (struct syx_draw_source){(uint32_t)batch->draws.count - 1, (uint32_t)batch->repeats.count};
+    add_words(batch, &draw, SYX_OWN_WORDS);
+    add_words(batch, call->draw.user_data, draw.user_words & 0xFF);
+    add_words(batch, call->draw.user_data + SYX_COUNT(draw.user_data) / 2, draw.user_words >> 8);
 }
 
 int syx_rasteriser_draw(struct syx_rasteriser *rasteriser, const struct syx_draw_call *call,
@@ -376,9 +413,11 @@ int syx_rasteriser_draw(struct syx_rasteriser *rasteriser, const struct syx_draw
         return -1;
     uint64_t total = (uint64_t)call->draw.instance_items * call->instances;
     for (uint64_t done = 0; done < total;) {
-        uint32_t room = room_for(rasteriser, call), count = (uint32_t)SYX_MIN(total - done, room);
+        batch->most_primitives = most_primitives(rasteriser, call);
+        uint32_t room = room_for(batch, call), count = (uint32_t)SYX_MIN(total - done, room);
         if (count)
-            add_piece(batch, call, done, count);
+            (follows(batch, call) && batch->sources.count >= WHOLE_DRAWS ? add_repeat : add_whole)(
+                batch, call, done, count);
         else if (!batch->primitives)
             return syx_fail(error, SYX_UNSUPPORTED,
                             "not implemented: %u layers with more than 2^30 pixels in all", call->layers);

@@ -10,7 +10,7 @@ enum { MOST_ROUNDS = 8 };
 static bool is_needless(const struct syx_node *node, unsigned pending)
 {
     return node->op == SYX_IR_FENCE && ((node->immediate == SYX_FENCE_STORES && !(pending & STORED)) ||
-                                        (node->immediate == SYX_FENCE_GROUP && !(pending & TOUCHED)));
+                                        (node->immediate <= SYX_FENCE_GROUP && !(pending & TOUCHED)));
 }
 
 static unsigned after(const struct syx_node *node, unsigned pending)

@@ -16,6 +16,7 @@ void syx_opt_selects(struct syx_ir *ir);
 
 void syx_opt_dead_code(struct syx_ir *ir);
 void syx_opt_fences(struct syx_ir *ir);
+void syx_opt_masks(struct syx_ir *ir);
 
 /* Pixel. Traces the textures, and samples each in the form that the target gives it. */
 void syx_opt_textures(struct syx_ir *ir, const struct syx_shader_target *target,

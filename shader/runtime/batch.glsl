@@ -32,6 +32,8 @@ layout(buffer_reference, scalar, buffer_reference_align = 16) buffer RoundRecord
 #define ROUND RoundRecord(BATCH.round).fields
 
 /*
+ * By draw, if some are repeats:
+ *   sources    uvec2: its record in whole_draws; where its own words and user data start in repeats, or SYX_NONE
  * By slot, from the NGG shader:
  *   exports    uvec4: the primitive export, the draw, the group's first vertex, the vertices in a group
  * By slot, from set-up. Coordinates are in 1/256 pixel, and planes are (value at the anchor, d/dx, d/dy):

@@ -146,28 +146,35 @@ struct syx_viewport {
  * shader on it. It has vertices of its own, and yields some slots for primitives to rasterise.
  */
 struct syx_draw {
-    uint64_t ngg_pointer;
+    /* These and the user data are all in which a repeat may differ. */
     uint64_t index_address;
-    uint32_t user_data[64]; /* NGG, then pixel */
-    uint32_t input_control[32];
-
     uint32_t index_bytes; /* 0: the index is the vertex's number */
-    uint32_t index_count, index_offset;
-    uint32_t topology, corners, first_listed;
-    uint32_t invocations, instance_items; /* of the geometry shader, and in an instance of the draw */
+    uint32_t index_count;
+    uint32_t instance_items;
     /* A large draw is cut into pieces. This one starts at an item of an instance. */
     uint32_t first_instance, first_item, items;
+    uint32_t first_slot;   /* among the batch's primitives */
+    uint32_t first_vertex; /* in vectors of 16 bytes: for each group, positions, then each parameter */
+    uint32_t first_texture;
+    uint32_t number; /* in its frame */
+    uint32_t key;
+    uint32_t user_words; /* that the shaders take: NGG | pixel << 8 */
+
+    uint32_t user_data[64]; /* NGG, then pixel */
+    uint32_t input_control[32];
+    uint64_t ngg_pointer;
+    uint32_t index_offset;
+    uint32_t topology, corners, first_listed;
+    uint32_t invocations;                            /* of the geometry shader */
     uint32_t group_items, item_vertices, item_slots; /* the last two are outputs */
     uint32_t vertex_step;                            /* VGT_ESGS_RING_ITEMSIZE */
     uint32_t first_patch, ring_offset;               /* after tessellation */
-    uint32_t first_slot;                             /* among the batch's primitives */
-    uint32_t first_vertex; /* in vectors of 16 bytes: for each group, positions, then each parameter */
     uint32_t parameters;
     uint32_t positions; /* further position exports, which follow the parameters */
     uint32_t copies;    /* slots that each primitive takes: for each of its edges, for each shading */
 
     uint32_t setup, primitive; /* a SYX_OUTPUT_ */
-    uint32_t first_viewport, first_texture, unused;
+    uint32_t first_viewport;
     uint32_t distances; /* clip in bits 0-7 and cull in 8-15, then a byte with the position of each four */
     uint32_t point_size, point_limits, line_width; /* as in their registers */
     uint32_t bias_format;
@@ -179,8 +186,6 @@ struct syx_draw {
     uint32_t position_control, sprite_control; /* SPI_BARYC_CNTL, SPI_INTERP_CONTROL_0 */
     uint32_t alpha_control;                    /* DB_ALPHA_TO_MASK */
 
-    uint32_t number; /* in its frame */
-    uint32_t key;
     uint32_t bucket; /* its pixel shader, or SYX_NONE */
     uint32_t wave_quads;
     float bounds[2];     /* as the target stores depth */
@@ -189,6 +194,9 @@ struct syx_draw {
     uint32_t colour[SYX_TARGETS], blend[SYX_TARGETS];
     float blend_constant[4];
 };
+
+#define SYX_OWN_WORDS 14u /* before the user data */
+#define SYX_DRAW_WORDS 174u
 
 /* The NGG groups of one draw, within its shader's dispatch. */
 struct syx_group_span {
@@ -215,11 +223,12 @@ struct syx_round {
 /* Device addresses of the batch's arrays (batch.glsl has their layouts), and its sizes. */
 struct syx_batch {
     uint64_t draws, viewports, textures, list, spans, buckets, round;
+    uint64_t whole_draws, sources, repeats;
     uint64_t vertices, exports, bounds, triangles, planes, polygons, bins, touched;
     uint64_t quads, samples, leaders, waves, exported_depths, heads, resume, probe;
     uint64_t fragments[SYX_TARGETS]; /* by export */
     SYX_STRUCT syx_surface colour[SYX_TARGETS], depth, stencil;
-    uint32_t primitives, bucket_count;
+    uint32_t draw_count, primitives, bucket_count, unused;
     uint32_t layers, bins_down; /* bins repeat for each layer */
     uint32_t bins_across, summary_words, chunk_words;
     uint32_t pool_quads;

@@ -417,6 +417,7 @@ void syx_spirv_emit(const struct syx_ir *ir, const struct syx_shader_target *tar
     struct syx_emitter e = {.ir = ir,
                             .subgroup = target->subgroup_size,
                             .loop_limit = target->loop_limit,
+                            .syncs_subgroups = target->syncs_subgroups,
                             .slices = ir->lanes / target->subgroup_size,
                             .values = syx_alloc(ir->nodes.count, sizeof *e.values)};
     syx_spirv_begin(&e.spirv);

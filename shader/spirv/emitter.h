@@ -22,6 +22,7 @@ struct syx_emitter {
     uint32_t loop_limit, loop_depth;
     uint32_t turns; /* the variable that counts those of the guest's loops */
     bool has_loops;
+    bool syncs_subgroups;
     bool *heads_plain_loop;     /* by position */
     uint32_t label;             /* of the SPIR-V block being written */
     struct syx_emitted *values; /* by id */

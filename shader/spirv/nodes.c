@@ -235,17 +235,17 @@ static void emit_synchronisation(struct syx_emitter *e, const struct syx_node *n
 {
     uint32_t semantics = SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
     uint32_t all = syx_emit_u32(e, semantics | SpvMemorySemanticsUniformMemoryMask);
-    uint32_t workgroup = syx_emit_u32(e, SpvScopeWorkgroup);
+    uint32_t workgroup = syx_emit_u32(e, SpvScopeWorkgroup), subgroup = syx_emit_u32(e, SpvScopeSubgroup);
     if (node->op == SYX_IR_BARRIER)
         syx_emit_statement(e, SpvOpControlBarrier, SYX_WORDS(workgroup, workgroup, all));
     else if (node->immediate == SYX_FENCE_GROUP)
         syx_emit_statement(e, SpvOpMemoryBarrier, SYX_WORDS(workgroup, all));
     else if (node->immediate != SYX_FENCE_WAVE_LDS)
         syx_emit_statement(e, SpvOpMemoryBarrier, SYX_WORDS(syx_emit_u32(e, SpvScopeDevice), all));
-    else /* Not a control barrier: Mesa 26's lavapipe counts those of a subgroup with those of the workgroup.
-          */
-        syx_emit_statement(e, SpvOpMemoryBarrier,
-                           SYX_WORDS(syx_emit_u32(e, SpvScopeSubgroup), syx_emit_u32(e, semantics)));
+    else if (e->syncs_subgroups) /* which is far cheaper than the fence alone */
+        syx_emit_statement(e, SpvOpControlBarrier, SYX_WORDS(subgroup, subgroup, syx_emit_u32(e, semantics)));
+    else
+        syx_emit_statement(e, SpvOpMemoryBarrier, SYX_WORDS(subgroup, syx_emit_u32(e, semantics)));
 }
 
 uint32_t syx_emit_node(struct syx_emitter *e, const struct syx_node *node, uint32_t slice)

@@ -128,8 +128,12 @@ void syx_write_lane_bits(struct syx_translator *t, const struct syx_operand *mas
 syx_value syx_mask_is_zero(struct syx_translator *t, unsigned reg)
 {
     struct syx_operand mask = syx_mask_register(t, reg);
-    syx_value low = syx_read_word(t, &mask, 0);
-    return ir_with(t->ir, SYX_IR_EQ, ir_or(t->ir, low, syx_read_word(t, &mask, 1)), 0);
+    syx_value words[] = {syx_read_word(t, &mask, 0), syx_read_word(t, &mask, 1)};
+    /* EXEC has no bits but its lanes', so asking them lets the optimiser do without the words. */
+    syx_value bit = reg == SYX_REG_EXEC ? syx_read_lane_bit(t, &mask) : NULL;
+    for (unsigned i = 0; bit && 32 * i < t->ir->lanes; i++)
+        words[i] = ir_make(t->ir, SYX_IR_BALLOT, SYX_IR_U32, i, IR_LIST(bit));
+    return ir_with(t->ir, SYX_IR_EQ, ir_or(t->ir, words[0], words[1]), 0);
 }
 
 syx_value syx_active(struct syx_translator *t)

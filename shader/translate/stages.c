@@ -21,7 +21,7 @@ static uint64_t thread_count(const struct syx_shader_state *state)
     return (uint64_t)state->threads[0] * state->threads[1] * state->threads[2];
 }
 
-static uint32_t user_words(const struct syx_shader_state *state)
+uint32_t syx_shader_user_words(const struct syx_shader_state *state)
 {
     uint32_t top = state->stage == SYX_STAGE_COMPUTE ? 0 : syx_bit(state->rsrc2, 27);
     return top << 5 | syx_bits(state->rsrc2, 1, 5);
@@ -44,9 +44,9 @@ static int plan_workgroups(struct syx_translator *t, struct syx_error *error)
         return syx_fail(error, SYX_INVALID, "a workgroup of %ux%ux%u threads: it must have 1 to %d", size[0],
                         size[1], size[2], MAX_THREADS);
     bool compute = state->stage == SYX_STAGE_COMPUTE;
-    if (compute && user_words(state) > COMPUTE_USER_WORDS)
+    if (compute && syx_shader_user_words(state) > COMPUTE_USER_WORDS)
         return syx_fail(error, SYX_INVALID, "a compute shader with %u user SGPRs: there are %d",
-                        user_words(state), COMPUTE_USER_WORDS);
+                        syx_shader_user_words(state), COMPUTE_USER_WORDS);
     t->ir->waves = syx_divide_up(thread_count(state), state->wave_size);
     struct syx_translation *job = t->job;
     job->lds_in_memory |= 4 * (t->lds_words + job->phases) > job->target->shared_bytes;
@@ -67,9 +67,9 @@ static void plan_lone_waves(struct syx_translator *t)
 int syx_plan_workgroup(struct syx_translator *t, struct syx_error *error)
 {
     const struct syx_shader_target *target = t->job->target;
-    if (user_words(t->state) > USER_WORDS)
-        return syx_fail(error, SYX_INVALID, "a shader with %u user SGPRs: there are %d", user_words(t->state),
-                        USER_WORDS);
+    if (syx_shader_user_words(t->state) > USER_WORDS)
+        return syx_fail(error, SYX_INVALID, "a shader with %u user SGPRs: there are %d",
+                        syx_shader_user_words(t->state), USER_WORDS);
     t->lds_words = syx_shader_lds_bytes(t->state) / 4;
     if (!syx_has_workgroups(t))
         plan_lone_waves(t);
@@ -129,7 +129,7 @@ static void launch_compute(struct syx_translator *t)
     const struct syx_shader_state *state = t->state;
     syx_value wave = ir->waves > 1 ? ir_input(ir, SYX_IR_WAVE, 0) : ir_u32(ir, 0);
     unsigned reg = 0;
-    for (; reg < user_words(state); reg++)
+    for (; reg < syx_shader_user_words(state); reg++)
         syx_write_sgpr(t, reg, launch_word(ir, SYX_COMPUTE_USER_DATA + reg));
     for (unsigned axis = 0; axis < 3; axis++) {
         syx_value base = launch_word(ir, SYX_COMPUTE_GROUP_BASE + axis);
@@ -157,7 +157,7 @@ static void launch_hull(struct syx_translator *t)
 {
     struct syx_ir *ir = t->ir;
     syx_value record = ir_with(ir, SYX_IR_MUL, wave_number(ir), SYX_HULL_SGPRS + 64 * SYX_HULL_VGPRS);
-    for (unsigned i = 0; i < NGG_SGPRS + user_words(t->state); i++)
+    for (unsigned i = 0; i < NGG_SGPRS + syx_shader_user_words(t->state); i++)
         syx_write_sgpr(t, i, ir_call(ir, SYX_FN_hull_word, ir_with(ir, SYX_IR_ADD, record, i)));
     launch_scratch(t, SCRATCH_SGPR);
     syx_value lane = ir_add(ir, record, ir_lane(ir));
@@ -197,8 +197,8 @@ static void launch_pixel(struct syx_translator *t)
 {
     struct syx_ir *ir = t->ir;
     syx_value covered = syx_launch_pixels(t);
-    syx_write_sgpr(t, user_words(t->state), ir_u32(ir, 0));
-    launch_scratch(t, user_words(t->state) + 1);
+    syx_write_sgpr(t, syx_shader_user_words(t->state), ir_u32(ir, 0));
+    launch_scratch(t, syx_shader_user_words(t->state) + 1);
     launch_lanes(t, covered);
 }
 
@@ -213,7 +213,7 @@ static void launch_graphics(struct syx_translator *t)
     ir->current = launch;
 
     enum syx_function user_data = ngg ? SYX_FN_ngg_user_data : SYX_FN_pixel_user_data;
-    for (unsigned i = 0; i < user_words(t->state); i++)
+    for (unsigned i = 0; i < syx_shader_user_words(t->state); i++)
         syx_write_sgpr(t, (ngg ? NGG_SGPRS : 0) + i, ir_call(ir, user_data, t->wave, ir_u32(ir, i)));
     if (!syx_has_workgroups(t))
         t->lds_base = ir_with(ir, SYX_IR_MUL, ir_input(ir, SYX_IR_WAVE, 0), t->lds_words);

@@ -24,5 +24,5 @@ tests/kernels-build/%.wave32: $(kernel_parts)
 tests/kernels-build/%.wave64: $(kernel_parts)
 	$(build_kernel)
 
-tests/kernels-build/%.spv: $(kernels_source)/native.comp $(kernels_source)/algorithms.h
+tests/kernels-build/%.spv: $(kernels_source)/native.comp $(kernels_source)/algorithms.h $(GLSL_FILES)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GLSLANG) $(filter-out -x,$(GLSL_FLAGS)) -DKERNEL=$* -o $@ $<
