@@ -43,6 +43,16 @@ void *syx_double(void *items, size_t count, size_t *capacity, size_t size)
     return checked(reallocarray(items, *capacity, size));
 }
 
+void *syx_append(void *items, size_t *count, size_t *capacity, size_t size, const void *from, size_t number)
+{
+    if (!items || *count + number > *capacity)
+        items = syx_double(items, *count + number, capacity, size);
+    if (number)
+        memcpy((char *)items + *count * size, from, number * size);
+    *count += number;
+    return items;
+}
+
 void *syx_arena_alloc(struct syx_arena *arena, size_t count, size_t size)
 {
     size_t bytes = syx_align_up(count * size, _Alignof(max_align_t));

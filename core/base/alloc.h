@@ -24,6 +24,12 @@ char *syx_format(const char *format, ...) __attribute__((format(printf, 1, 2), m
          syx_grow((array)->items, (array)->count, &(array)->capacity, sizeof(__typeof__(*(array)->items))), \
      &(array)->items[(array)->count++])
 
+/* Appends copies of some items. */
+#define SYX_APPEND(array, from, number)                                               \
+    ((array)->items = syx_append((array)->items, &(array)->count, &(array)->capacity, \
+                                 sizeof(__typeof__(*(array)->items)), from, number))
+
+void *syx_append(void *items, size_t *count, size_t *capacity, size_t size, const void *from, size_t number);
 void *syx_double(void *items, size_t count, size_t *capacity, size_t size) __attribute__((returns_nonnull));
 
 static inline void *syx_grow(void *items, size_t count, size_t *capacity, size_t size)

@@ -88,7 +88,7 @@ static struct division divide_inside(enum syx_spacing spacing, uint32_t factor)
     return divide_edge(spacing, factor);
 }
 
-static void add_corner(const struct patch *patch, struct syx_corner point)
+static inline void add_corner(const struct patch *patch, struct syx_corner point)
 {
     *SYX_PUSH(patch->out) = (struct syx_corner){point.first | patch->number << 24, point.second};
 }

@@ -54,12 +54,12 @@ static void clear(struct syx_pending_batch *batch)
     free(batch->viewports.items);
     free(batch->textures.items);
     free(batch->texture_addresses.items);
-    free(batch->list.items);
     /* The largest arrays are kept, since fresh pages for them would cost more than filling them. */
     *batch =
         (struct syx_pending_batch){.draws = {batch->draws.items, .capacity = batch->draws.capacity},
                                    .sources = {batch->sources.items, .capacity = batch->sources.capacity},
-                                   .repeats = {batch->repeats.items, .capacity = batch->repeats.capacity}};
+                                   .repeats = {batch->repeats.items, .capacity = batch->repeats.capacity},
+                                   .list = {batch->list.items, .capacity = batch->list.capacity}};
 }
 
 void syx_rasteriser_destroy(struct syx_rasteriser *rasteriser)
@@ -68,6 +68,7 @@ void syx_rasteriser_destroy(struct syx_rasteriser *rasteriser)
     free(rasteriser->batch.draws.items);
     free(rasteriser->batch.sources.items);
     free(rasteriser->batch.repeats.items);
+    free(rasteriser->batch.list.items);
     if (rasteriser->context->device)
         syx_raster_buffers_free(rasteriser->context, &rasteriser->buffers);
     free(rasteriser);
@@ -379,17 +380,11 @@ static void add_whole(struct syx_pending_batch *batch, const struct syx_draw_cal
     *SYX_PUSH(&batch->sources) = (struct syx_draw_source){(uint32_t)batch->draws.count - 1, SYX_NONE};
     draw->first_viewport = add_viewports(batch, call);
     draw->first_listed = (uint32_t)batch->list.count;
-    for (size_t i = 0; call->list && i < call->list->count; i++)
-        *SYX_PUSH(&batch->list) = call->list->items[i];
+    if (call->list)
+        SYX_APPEND(&batch->list, call->list->items, call->list->count);
     draw->bucket = bucket_for(batch, &call->pixel);
     draw->wave_quads = call->pixel.pipeline ? call->pixel.lanes / 4 : 1;
     add_needs(batch, call);
-}
-
-static void add_words(struct syx_pending_batch *batch, const void *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        memcpy(SYX_PUSH(&batch->repeats), (const uint32_t *)words + i, sizeof(uint32_t));
 }
 
 static void add_repeat(struct syx_pending_batch *batch, const struct syx_draw_call *call, uint64_t first,
@@ -400,9 +395,9 @@ static void add_repeat(struct syx_pending_batch *batch, const struct syx_draw_ca
     place(batch, call, first, count, &draw);
     *SYX_PUSH(&batch->sources) =
         (struct syx_draw_source){(uint32_t)batch->draws.count - 1, (uint32_t)batch->repeats.count};
-    add_words(batch, &draw, SYX_OWN_WORDS);
-    add_words(batch, call->draw.user_data, draw.user_words & 0xFF);
-    add_words(batch, call->draw.user_data + SYX_COUNT(draw.user_data) / 2, draw.user_words >> 8);
+    SYX_APPEND(&batch->repeats, &draw, SYX_OWN_WORDS);
+    SYX_APPEND(&batch->repeats, call->draw.user_data, draw.user_words & 0xFF);
+    SYX_APPEND(&batch->repeats, call->draw.user_data + SYX_COUNT(draw.user_data) / 2, draw.user_words >> 8);
 }
 
 int syx_rasteriser_draw(struct syx_rasteriser *rasteriser, const struct syx_draw_call *call,
