@@ -80,7 +80,8 @@ struct syx_gpu_interrupt {
 int syx_gpu_finish(struct syx_gpu *gpu, const struct syx_gpu_interrupt **interrupts, size_t *count,
                    struct syx_error *error);
 
-/* With `runs_ahead`, a shader's fault may surface up to two runs late. This gives any of a finished run now.
+/* With `runs_ahead`, a shader's fault may surface up to eight runs late. This gives any of a finished run
+ * now.
  */
 int syx_gpu_confirm(struct syx_gpu *gpu, struct syx_error *error);
 

@@ -70,8 +70,7 @@ void syx_mirror_shaders_wrote(struct syx_mirror *mirror);
 
 /* Waits for the device, takes in the bitmap, and turns what shaders reported in syx_status into an error. */
 int syx_mirror_settle(struct syx_mirror *mirror, struct syx_error *error);
-/* Likewise, but if no shader wrote it does not wait. A fault then comes from the call after next at the
- * latest. */
+/* Likewise, but if no shader wrote it does not wait. A fault then comes from one of the next eight calls. */
 int syx_mirror_settle_later(struct syx_mirror *mirror, struct syx_error *error);
 /* Waits for the work that was published without being settled, and gives its first fault. */
 int syx_mirror_confirm(struct syx_mirror *mirror, struct syx_error *error);

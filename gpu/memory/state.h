@@ -17,7 +17,7 @@ struct syx_small_write {
 };
 
 /* The statuses of runs that the host did not wait for. The three counts are of such runs. */
-enum { SYX_LATE_STATUSES = 2 };
+enum { SYX_LATE_STATUSES = 8 };
 struct syx_late_statuses {
     struct syx_buffer buffer;
     uint64_t tickets[SYX_LATE_STATUSES];

@@ -1,4 +1,5 @@
 /* What shaders report: their faults, and the pages that they wrote. */
+#include "core/base/bits.h"
 #include "gpu/memory/state.h"
 #include "shader/runtime/page_table.h"
 #include "shader/runtime/runtime.h"
@@ -8,7 +9,7 @@
 /* What a settle finds in the readback buffer. */
 struct report {
     struct syx_status status;
-    struct syx_page_set written;
+    uint64_t written[SYX_WRITTEN_BYTES / sizeof(uint64_t)];
 };
 
 void syx_mirror_clear_status(struct syx_mirror *mirror)
@@ -65,6 +66,17 @@ int syx_mirror_confirm(struct syx_mirror *mirror, struct syx_error *error)
     return check_up_to(mirror, mirror->late.published, error);
 }
 
+static void take_bitmap(struct syx_mirror *mirror, const struct report *report)
+{
+    const uint32_t line_bits = SYX_PHYSICAL_PAGES / SYX_WRITTEN_LINES;
+    for (uint32_t i = 0; i < SYX_COUNT(report->written); i++)
+        for (uint64_t left = report->written[i]; left; left &= left - 1) {
+            uint32_t bit = 64 * i + (uint32_t)__builtin_ctzll(left);
+            syx_mirror_note_written(mirror,
+                                    syx_one_page(bit % line_bits * SYX_WRITTEN_LINES + bit / line_bits));
+        }
+}
+
 int syx_mirror_settle(struct syx_mirror *mirror, struct syx_error *error)
 {
     struct syx_device *device = mirror->device;
@@ -81,9 +93,8 @@ int syx_mirror_settle(struct syx_mirror *mirror, struct syx_error *error)
     if (syx_device_wait(device, error) < 0 || check_up_to(mirror, mirror->late.asked, error))
         return -1;
 
-    struct syx_pages rest = SYX_ALL_PAGES, run;
-    while (bitmap_size && syx_page_set_next(&report->written, true, &rest, &run))
-        syx_mirror_note_written(mirror, run);
+    if (bitmap_size)
+        take_bitmap(mirror, report);
     mirror->bitmap_unread = false;
     return check_status(mirror, report->status, error);
 }

@@ -17,41 +17,41 @@ const bool HALVES = (VARIANT & SYX_VARIANT_HALVES) != 0u;
 
 struct Fragment {
     uvec4 record;
-    uint state, mask; /* the draw's for this target, and the pixels that live */
-    uvec4 words[4];   /* that each pixel exported */
+    uint state, control, format; /* the draw's for this target: colour[], blend[] and the export's */
+    uint mask;                   /* the pixels that live */
+    uvec4 words[4];              /* that each pixel exported */
 };
 
+/* A GPU would wait for loads at the end of a branch, or at the next load. So this has no branch, and has all. */
 Fragment load_fragment(const uint quad, const uvec4 record)
 {
-    Fragment f;
-    f.record = record;
-    f.state = DRAW(record.z & SYX_KEY_DRAW).colour[TARGET];
-    f.mask = live_pixels(quad, record);
-    const uint number = f.state >> SYX_COLOUR_EXPORT_SHIFT & 7u;
-    ConstantQuads exports = ConstantQuads(BATCH.fragments[number]);
-    if ((f.state & 15u) == 0u) {
-        f.mask = 0u;
-    } else if (WIDE && (BATCH.wide_exports >> number & 1u) != 0u) {
-        [[unroll]] for (uint i = 0u; i < 4u; i++)
-            f.words[i] = exports.at[4u * quad + i];
-    } else {
-        const uvec4 top = exports.at[2u * quad], bottom = exports.at[2u * quad + 1u];
-        f.words = uvec4[4](top.xyxy, top.zwzw, bottom.xyxy, bottom.zwzw);
+    const uint draw = record.z & SYX_KEY_DRAW, state = DRAW(draw).colour[TARGET];
+    const uint number = state >> SYX_COLOUR_EXPORT_SHIFT & 7u, control = DRAW(draw).blend[TARGET];
+    const uint format = DRAW(draw).export_formats >> 4u * number & 15u;
+    const bool written = (state & 15u) != 0u, wide = WIDE && (BATCH.wide_exports >> number & 1u) != 0u;
+    const uint mask = live_pixels(quad, record) & -uint(written);
+    const uint64_t first = BATCH.fragments[number] + (uint64_t(quad) << (wide ? 6 : 5));
+    const uint64_t address = written ? first : launch.batch;
+    if (!WIDE) {
+        const uvec4 top = ConstantQuads(address).at[0], bottom = ConstantQuads(address).at[1];
+        return Fragment(record, state, control, format, mask, uvec4[4](top.xyxy, top.zwzw, bottom.xyxy, bottom.zwzw));
     }
-    return f;
+    uvec4 words[4];
+    [[unroll]] for (uint i = 0u; i < 4u; i++)
+        words[i] = uvec4(ConstantPairs(address).at[wide ? 2u * i : i], ConstantPairs(address).at[wide ? 2u * i + 1u : i]);
+    return Fragment(record, state, control, format, mask, words);
 }
 
 void unpack_fragment(const Colours c, const Fragment f, out uvec4 values[4])
 {
-    const uint format = DRAW(f.record.z & SYX_KEY_DRAW).export_formats >> 4u * (f.state >> SYX_COLOUR_EXPORT_SHIFT & 7u) & 15u;
     /* The device may change the bits of a NaN, which only these targets would show. */
     const bool keeps_nan = format_is_integer(c.format) || c.format.width.x == 32u;
-    [[dont_flatten]] if (HALVES && !keeps_nan && format == SYX_EXPORT_FP16) {
+    [[dont_flatten]] if (HALVES && !keeps_nan && f.format == SYX_EXPORT_FP16) {
         [[unroll]] for (uint i = 0u; i < 4u; i++)
             values[i] = floatBitsToUint(vec4(unpackHalf2x16(f.words[i].x), unpackHalf2x16(f.words[i].y)));
     } else {
         [[unroll]] for (uint i = 0u; i < 4u; i++)
-            values[i] = unpack_export(format, f.words[i], format_one(c.format));
+            values[i] = unpack_export(f.format, f.words[i], format_one(c.format));
     }
 }
 
@@ -65,14 +65,14 @@ uvec4 blended(const Colours c, const Fragment f, const uint place, const uvec4 v
     if (ANY_BLEND && (f.state & SYX_COLOUR_DUAL_SOURCE) != 0u)
         b.second = limit_colour(c, uintBitsToFloat(exported_colour(draw, 1u, place, format_one(c.format))));
     b.target.a = (f.state & SYX_COLOUR_OPAQUE_TARGET) != 0u ? 1.0 : b.target.a;
-    return floatBitsToUint(limit_colour(c, blend(DRAW(draw).blend[TARGET], b)));
+    return floatBitsToUint(limit_colour(c, blend(f.control, b)));
 }
 
 void apply_fragment(const Colours c, const Fragment f, const uint quad, inout uvec4 pixels[4])
 {
     uvec4 values[4];
     unpack_fragment(c, f, values);
-    [[dont_flatten]] if (BLENDS && DRAW(f.record.z & SYX_KEY_DRAW).blend[TARGET] != 0u) {
+    [[dont_flatten]] if (BLENDS && f.control != 0u) {
         [[unroll]] for (uint i = 0u; i < 4u; i++)
             values[i] = blended(c, f, 4u * quad + i, values[i], pixels[i]);
     }
@@ -100,10 +100,8 @@ void apply_chain(const Colours c, uint quad, inout uvec4 pixels[4])
     uvec4 record = records.at[next.record.w != SYX_NONE ? next.record.w : quad];
     do {
         const Fragment f = next;
-        if (f.record.w != SYX_NONE) {
-            next = load_fragment(f.record.w, record);
-            record = records.at[record.w != SYX_NONE ? record.w : quad];
-        }
+        next = load_fragment(f.record.w != SYX_NONE ? f.record.w : quad, record);
+        record = records.at[record.w != SYX_NONE ? record.w : f.record.w != SYX_NONE ? f.record.w : quad];
         const uvec4 old = is_probed(15u) ? pixels[findLSB(probe_bit)] : uvec4(0u);
         if (f.mask != 0u)
             apply_fragment(c, f, quad, pixels);

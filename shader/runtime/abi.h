@@ -59,6 +59,8 @@ struct syx_launch {
 /* Last come the bitmap of the pages that shaders wrote, and what syx_runtime_tables() filled in. */
 #define SYX_WRITTEN_OFFSET (SYX_NOTES_OFFSET + SYX_NOTES_BYTES)
 #define SYX_WRITTEN_BYTES 0x20000u
+/* Neighbouring pages have their bits in different cache lines, or waves would queue to set them. */
+#define SYX_WRITTEN_LINES 1024u
 #define SYX_TABLES_OFFSET (SYX_WRITTEN_OFFSET + SYX_WRITTEN_BYTES)
 
 /* A wave whose loops turn this often in all is taken to be endless. */

@@ -32,9 +32,10 @@ uint64_t page_resolve(const uint64_t guest, const uvec4 entry, const uint run, c
 void page_mark(const uint physical, const bool writable)
 {
     Words written = Words(launch.status + SYX_WRITTEN_OFFSET);
-    const uint bit = uint(writable) << (physical & 31u);
-    if ((~written.at[physical >> 5] & bit) != 0u)
-        atomicOr(written.at[physical >> 5], bit);
+    const uint within = physical / SYX_WRITTEN_LINES, word = physical % SYX_WRITTEN_LINES * 32u + within / 32u;
+    const uint bit = uint(writable) << (within & 31u);
+    if ((~written.at[word] & bit) != 0u)
+        atomicOr(written.at[word], bit);
 }
 
 uint64_t window_offset(const uint64_t guest)

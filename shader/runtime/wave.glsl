@@ -4,6 +4,9 @@
 
 #include "shader/runtime/common.glsl"
 
+layout(buffer_reference, scalar, buffer_reference_align = 4) readonly buffer ConstantStatus {
+    syx_status fields;
+};
 layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer CoherentWord {
     uint value;
 };
@@ -26,7 +29,7 @@ void syx_check_loop_limit(const uint taken, const uint limit)
 /* What a wave's count of turns starts from. Once one wave has given up, later ones do at once. */
 uint syx_watchdog_start()
 {
-    return Status(launch.status).fields.loop_limit == SYX_NONE ? 0u : SYX_MAX_TURNS;
+    return ConstantStatus(launch.status).fields.loop_limit == SYX_NONE ? 0u : SYX_MAX_TURNS;
 }
 
 void syx_watchdog_check(const uint taken, const uint limit)
