@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
-/* What may have happened since the last fence that would order it. */
-enum { STORED = 1, TOUCHED = 2 };
+/* What may have happened: a store since the last fence for the device; any access, or a store, since a
+ * barrier. */
+enum { STORED = 1, TOUCHED = 2, UNSHARED = 4 };
 enum { MOST_ROUNDS = 8 };
 
 static bool is_needless(const struct syx_node *node, unsigned pending)
@@ -17,11 +18,11 @@ static unsigned after(const struct syx_node *node, unsigned pending)
 {
     unsigned flags = syx_ir_flags(node);
     if (node->op == SYX_IR_BARRIER)
-        return pending & ~TOUCHED;
+        return pending & ~(TOUCHED | UNSHARED);
     if (node->op == SYX_IR_FENCE)
         return node->immediate >= SYX_FENCE_STORES ? pending & ~STORED : pending;
     if (node->op == SYX_IR_CALL && flags & SYX_IR_ACTS)
-        return STORED | TOUCHED;
+        return STORED | TOUCHED | UNSHARED;
     return flags & (SYX_IR_READS | SYX_IR_ACTS) ? pending | TOUCHED : pending;
 }
 
@@ -53,6 +54,8 @@ static void sweep(struct syx_block *block, unsigned pending)
     size_t kept = 0;
     for (size_t i = 0; i < block->nodes.count; i++) {
         syx_value node = block->nodes.items[i];
+        if (node->op == SYX_IR_BARRIER)
+            node->immediate = !(pending & UNSHARED);
         if (!is_needless(node, pending))
             block->nodes.items[kept++] = node;
         pending = after(node, pending);

@@ -80,5 +80,6 @@ bool syx_opt_one_lane(struct syx_ir *ir, uint32_t subgroup_size)
     }
     free(pending);
     syx_ir_apply_replacements(ir);
+    syx_opt_fences(ir);
     return true;
 }

@@ -29,7 +29,7 @@ struct syx_launch {
     uint32_t words[SYX_LAUNCH_WORDS];
 };
 
-#define SYX_LONGEST_ACCESS 1024u /* from the first byte of a load or store to the last */
+#define SYX_LONGEST_ACCESS 16u /* that one translation in the window may serve */
 
 /* words[] of a compute dispatch. The group id is gl_WorkGroupID plus the base. */
 #define SYX_COMPUTE_USER_DATA 0

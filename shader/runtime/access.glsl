@@ -49,11 +49,15 @@ uvec4 syx_buffer_locate(const uvec4 v, const uint given_index, const uint offset
     return uvec4(unpackUint2x32(base + within), 4u << shift, check == 3u ? by_offset : by_index);
 }
 
-/* The words of one access lie in at most two pages, so its first and last are all that need translating. */
-uint64_t access_word(const uint64_t guest, const uint64_t first, const uint64_t last, const uint reach,
-                     const uint offset)
+/* The words of one access lie in at most two pages. This moves those in the second, where `last` is the last. */
+u64vec4 split_access(const uint64_t guest, const u64vec4 at, const uvec4 offsets, const uint64_t last)
 {
-    return page_offset(guest) + offset < 1u << SYX_PAGE_SHIFT ? first + offset : last - (reach - offset);
+    return mix(at, last - (offsets.w - offsets), greaterThanEqual(page_offset(guest) + offsets, uvec4(1u << SYX_PAGE_SHIFT)));
+}
+
+bool crosses_page(const uint64_t guest, const uint count, const uint reach)
+{
+    return count > 1u && page_offset(guest) + reach >= 1u << SYX_PAGE_SHIFT;
 }
 
 /* `count` words, a constant, that are `step` bytes apart. Only the first `valid`, at least one, are touched. */
@@ -61,14 +65,9 @@ uvec4 syx_load(const uint64_t guest, const uint step, const uint count, const ui
 {
     const uint reach = (valid - 1u) * step;
     const uvec4 offsets = min(uvec4(0u, 1u, 2u, 3u) * step, reach);
-    u64vec4 at = guest + launch.window_shift + offsets;
-    if (!in_window(guest)) {
-        at.x = table_address(guest, false);
-        if (count > 1u)
-            at.w = table_address(guest + reach, false);
-        at.y = access_word(guest, at.x, at.w, reach, offsets.y);
-        at.z = access_word(guest, at.x, at.w, reach, offsets.z);
-    }
+    u64vec4 at = syx_translate(guest) + offsets;
+    [[dont_flatten]] if (crosses_page(guest, count, reach))
+        at = split_access(guest, at, offsets, table_address(guest + reach, false));
     uvec4 words = uvec4(Words(at.x).at[0], 0u, 0u, 0u);
     if (count > 1u)
         words.y = Words(at.y).at[0];
@@ -81,17 +80,18 @@ uvec4 syx_load(const uint64_t guest, const uint step, const uint count, const ui
 
 void syx_store(const uint64_t guest, const uint step, const uint count, const uint valid, const uvec4 words)
 {
-    const uint64_t first = syx_translate_write(guest);
-    Words(first).at[0] = words.x;
-    if (count > 1u && valid > 1u) {
-        const uint reach = (valid - 1u) * step;
-        const uint64_t last = syx_translate_write(guest + reach);
-        Words(access_word(guest, first, last, reach, step)).at[0] = words.y;
-        if (count > 2u && valid > 2u)
-            Words(access_word(guest, first, last, reach, 2u * step)).at[0] = words.z;
-        if (count > 3u && valid > 3u)
-            Words(last).at[0] = words.w;
-    }
+    const uint reach = (valid - 1u) * step;
+    const uvec4 offsets = min(uvec4(0u, 1u, 2u, 3u) * step, reach);
+    u64vec4 at = syx_translate_write(guest) + offsets;
+    [[dont_flatten]] if (crosses_page(guest, count, reach))
+        at = split_access(guest, at, offsets, table_address_to_write(guest + reach));
+    Words(at.x).at[0] = words.x;
+    if (count > 1u && valid > 1u)
+        Words(at.y).at[0] = words.y;
+    if (count > 2u && valid > 2u)
+        Words(at.z).at[0] = words.z;
+    if (count > 3u && valid > 3u)
+        Words(at.w).at[0] = words.w;
 }
 
 void syx_store8(const uint64_t guest, const uint value)

@@ -43,7 +43,7 @@ uint64_t window_offset(const uint64_t guest)
     return guest - (uint64_t(launch.window_page) << SYX_PAGE_SHIFT);
 }
 
-/* If so, a whole access that starts here is. */
+/* If so, the SYX_LONGEST_ACCESS bytes from here are. */
 bool in_window(const uint64_t guest)
 {
     return window_offset(guest) < launch.window_bytes;

@@ -237,7 +237,9 @@ static void emit_synchronisation(struct syx_emitter *e, const struct syx_node *n
     uint32_t all = syx_emit_u32(e, semantics | SpvMemorySemanticsUniformMemoryMask);
     uint32_t workgroup = syx_emit_u32(e, SpvScopeWorkgroup), subgroup = syx_emit_u32(e, SpvScopeSubgroup);
     if (node->op == SYX_IR_BARRIER)
-        syx_emit_statement(e, SpvOpControlBarrier, SYX_WORDS(workgroup, workgroup, all));
+        syx_emit_statement(
+            e, SpvOpControlBarrier,
+            SYX_WORDS(workgroup, workgroup, node->immediate ? syx_emit_u32(e, semantics) : all));
     else if (node->immediate == SYX_FENCE_GROUP)
         syx_emit_statement(e, SpvOpMemoryBarrier, SYX_WORDS(workgroup, all));
     else if (node->immediate != SYX_FENCE_WAVE_LDS)
