@@ -1,4 +1,4 @@
-/* Fills in one level of a decoded texture, which `batch` points to. words[] has the T#, the S# and the level. */
+/* Fills in one level of a decoded texture, which `batch` points to. words[] has the T#, the S#, the level and the form. */
 #version 460
 #extension GL_GOOGLE_include_directive : require
 
@@ -26,5 +26,10 @@ void main()
     const Level level = image_level(image, launch.words[12], image.first_layer != 0u);
     const uvec4 value = all(lessThan(where, level.size)) ? image_fetch(image, level, image_slice(image, level, 0u, 0u), where)
                                                          : sample_border(image, s);
-    Quads(launch.batch).at[record.x + texel.y * padded.x + texel.x] = format_select(image.format, image.selectors, value);
+    const uvec4 selected = format_select(image.format, image.selectors, value);
+    const uint place = record.x + texel.y * padded.x + texel.x;
+    if (launch.words[13] == SYX_FORM_BYTES)
+        Words(launch.batch).at[place] = packUnorm4x8(uintBitsToFloat(selected));
+    else
+        Quads(launch.batch).at[place] = selected;
 }

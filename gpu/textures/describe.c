@@ -7,8 +7,13 @@
 
 enum { TYPE_2D = 9, TYPE_CUBE = 11, TYPE_2D_ARRAY = 13, BORDER_TABLE = 3 };
 enum { DECODED_WRAPS = 1 << 0 | 1 << 2 | 1 << 6 }; /* to repeat, to the edge and to the border */
-enum { UNNORMALISED = 0x8000, TRUNCATES = 0x8000000, REDUCES = 0x60000000 }; /* in word 0 of an S# */
-enum { SECOND_BIAS = 0xFC000, ANISOTROPIC = 0xA00000, BLENDS = 0x8500000 };  /* in word 2 */
+enum {
+    UNNORMALISED = 0x8000,
+    FORCES_SRGB = 0x100000,
+    TRUNCATES = 0x8000000,
+    REDUCES = 0x60000000
+}; /* in word 0 of an S# */
+enum { SECOND_BIAS = 0xFC000, ANISOTROPIC = 0xA00000, BLENDS = 0x8500000 }; /* in word 2 */
 
 static uint32_t sampling_form(const uint32_t s[4], uint32_t number)
 {
@@ -56,8 +61,16 @@ static uint32_t channels_of_ones(uint32_t selectors)
     return channels;
 }
 
-/* Returns the vectors in all. */
-static uint64_t lay_out(const uint32_t t[8], struct syx_decoded *header)
+/* Whether every tap is a multiple of 1/255. */
+static bool has_bytes(const uint32_t words[SYX_TEXTURE_WORDS])
+{
+    static const uint8_t formats[] = {1,   14, SYX_FORMAT_RGBA8, 169, 171,
+                                      173, 181}; /* the last are BC1 to BC3, and BC7 */
+    return memchr(formats, (int)syx_bits(words[1], 20, 28), sizeof formats) && !(words[8] & FORCES_SRGB);
+}
+
+/* Returns the texels in all, with the header counted as some. */
+static uint64_t lay_out(const uint32_t t[8], uint64_t texel_bytes, struct syx_decoded *header)
 {
     uint32_t last = SYX_MIN(syx_bits(t[3], 16, 19), syx_bits(t[5], 4, 7));
     uint32_t first = SYX_MIN(syx_bits(t[3], 12, 15), last);
@@ -65,27 +78,31 @@ static uint64_t lay_out(const uint32_t t[8], struct syx_decoded *header)
     header->least_depth = syx_bits(t[1], 8, 19);
     header->size[0] = (float)SYX_MAX(size_of(t).width >> first, 1);
     header->size[1] = (float)SYX_MAX(size_of(t).height >> first, 1);
-    uint64_t vectors = sizeof *header / 16;
+    uint64_t texels = sizeof *header / texel_bytes;
     /* A negative level of detail is clamped by the sampler, so no level before the view's is read. */
     for (uint32_t level = first; level <= last; level++) {
         uint32_t width = SYX_MAX(size_of(t).width >> level, 1),
                  height = SYX_MAX(size_of(t).height >> level, 1);
         uint64_t pitch = width + 2 * SYX_DECODED_MARGIN;
         header->levels[level] =
-            (struct syx_decoded_level){(uint32_t)(vectors + (pitch + 1) * SYX_DECODED_MARGIN),
+            (struct syx_decoded_level){(uint32_t)(texels + (pitch + 1) * SYX_DECODED_MARGIN),
                                        width | height << 16,
                                        {256 * (float)width, 256 * (float)height}};
-        vectors += pitch * (height + 2 * SYX_DECODED_MARGIN);
+        texels += pitch * (height + 2 * SYX_DECODED_MARGIN);
     }
-    return vectors;
+    return texels;
 }
 
-void syx_texture_plan(const uint32_t words[SYX_TEXTURE_WORDS], struct syx_texture_plan *out)
+void syx_texture_plan(const uint32_t words[SYX_TEXTURE_WORDS], bool for_cpu, struct syx_texture_plan *out)
 {
     const uint32_t *sampler = words + 8;
     struct syx_texel_format format = syx_texel_format(syx_bits(words[1], 20, 28));
     *out = (struct syx_texture_plan){.source = find_source(words, format)};
     out->form = out->source.bytes ? sampling_form(sampler, format.number) : SYX_FORM_GENERAL;
     memcpy(out->header.sampler_words, sampler, sizeof out->header.sampler_words);
-    out->vectors = lay_out(words, &out->header);
+    if (for_cpu && out->form == SYX_FORM_PLAIN && has_bytes(words))
+        out->form = SYX_FORM_BYTES;
+    uint64_t texel_bytes = out->form == SYX_FORM_BYTES ? 4 : 16;
+    out->texels = lay_out(words, texel_bytes, &out->header);
+    out->bytes = out->texels * texel_bytes;
 }

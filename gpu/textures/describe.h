@@ -8,9 +8,9 @@
 struct syx_texture_plan {
     uint32_t form;           /* a SYX_FORM_. The rest is not for SYX_FORM_GENERAL */
     struct syx_range source; /* in guest memory */
-    uint64_t vectors;        /* of the copy */
+    uint64_t texels, bytes;  /* of the copy */
     struct syx_decoded header;
 };
 
 /* Descriptors that the general form would refuse stay general, so that it can. */
-void syx_texture_plan(const uint32_t words[SYX_TEXTURE_WORDS], struct syx_texture_plan *out);
+void syx_texture_plan(const uint32_t words[SYX_TEXTURE_WORDS], bool for_cpu, struct syx_texture_plan *out);

@@ -7,17 +7,17 @@
 #include <stdlib.h>
 
 enum {
-    VECTOR = 16,
     BLOCK_BYTES = 32 << 20,
     MOST_COPIES = 65536,
-    MOST_VECTORS = 48 << 20, /* of one copy */
+    MOST_TEXELS = 48 << 20, /* of one copy */
     MOST_CPU_BYTES = 512 << 20,
     RUNS_BETWEEN_DROPS = 256, /* so that a scene with too many textures does not decode them in every run */
     LEVEL_WORD = SYX_TEXTURE_WORDS,
+    FORM_WORD,
 };
 
 /* Decoding must not cost a CPU device much more than the draw does. */
-enum { CPU_VECTORS_A_PIXEL = 2, CPU_VECTORS_ANYWAY = 1 << 17 };
+enum { CPU_TEXELS_A_PIXEL = 2, CPU_TEXELS_ANYWAY = 1 << 17 };
 
 struct syx_copy {
     uint32_t words[SYX_TEXTURE_WORDS];
@@ -85,7 +85,7 @@ static struct syx_copy *look_up(struct syx_textures *textures, const uint32_t wo
     }
     struct syx_copy *copy = syx_alloc(1, sizeof *copy);
     memcpy(copy->words, words, sizeof copy->words);
-    syx_texture_plan(words, &copy->plan);
+    syx_texture_plan(words, textures->context->info->is_cpu, &copy->plan);
     tsearch(copy, &textures->tree, compare_words);
     textures->count++;
     return copy;
@@ -94,8 +94,7 @@ static struct syx_copy *look_up(struct syx_textures *textures, const uint32_t wo
 static bool find_room(struct syx_textures *textures, struct syx_copy *copy)
 {
     const struct syx_device_info *info = textures->context->info;
-    uint64_t room = info->is_cpu ? MOST_CPU_BYTES : info->memory_bytes / 8,
-             bytes = VECTOR * copy->plan.vectors;
+    uint64_t room = info->is_cpu ? MOST_CPU_BYTES : info->memory_bytes / 8, bytes = copy->plan.bytes;
     if (!copy->has_room && textures->bytes + bytes <= room) {
         textures->bytes += bytes;
         copy->has_room = true;
@@ -108,9 +107,9 @@ struct syx_copy *syx_textures_find(struct syx_textures *textures, const uint32_t
                                    uint64_t pixels)
 {
     struct syx_copy *copy = textures->last = look_up(textures, words);
-    if (!copy || copy->plan.form == SYX_FORM_GENERAL || copy->plan.vectors > MOST_VECTORS ||
+    if (!copy || copy->plan.form == SYX_FORM_GENERAL || copy->plan.texels > MOST_TEXELS ||
         (textures->context->info->is_cpu &&
-         copy->plan.vectors > CPU_VECTORS_A_PIXEL * pixels + CPU_VECTORS_ANYWAY))
+         copy->plan.texels > CPU_TEXELS_A_PIXEL * pixels + CPU_TEXELS_ANYWAY))
         return NULL;
     if (copy->run != textures->run) {
         struct syx_range source = copy->plan.source;
@@ -130,7 +129,7 @@ uint32_t syx_copy_form(const struct syx_copy *copy)
 static int allocate(struct syx_textures *textures, struct syx_copy *copy, struct syx_error *error)
 {
     struct syx_device *device = textures->context->device;
-    uint64_t bytes = syx_align_up(VECTOR * copy->plan.vectors, 256);
+    uint64_t bytes = syx_align_up(copy->plan.bytes, 256);
     if (!textures->blocks.count ||
         textures->block_used + bytes > textures->blocks.items[textures->blocks.count - 1].size) {
         struct syx_buffer block;
@@ -156,6 +155,7 @@ static int decode(struct syx_gpu_context *context, const struct syx_copy *copy, 
     struct syx_launch launch = {.batch = copy->address};
     syx_mirror_launch(context->mirror, &launch);
     memcpy(launch.words, copy->words, sizeof copy->words);
+    launch.words[FORM_WORD] = copy->plan.form;
     for (uint32_t level = syx_bits(header->view, 0, 3); level <= syx_bits(header->view, 4, 7); level++) {
         uint32_t padded = header->levels[level].size + 2 * SYX_DECODED_MARGIN * 0x10001;
         launch.words[LEVEL_WORD] = level;

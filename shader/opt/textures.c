@@ -124,8 +124,9 @@ static syx_value sample_decoded(struct syx_ir *ir, const struct syx_node *sample
     const syx_value *args = sample->args;
     syx_value sampler = ir_call(ir, SYX_FN_decoded_vector, decoded, ir_u32(ir, 0));
     syx_value view = ir_call(ir, SYX_FN_decoded_vector, decoded, ir_u32(ir, 1));
-    uint32_t control = (uint32_t)args[SAMPLE_CONTROL]->immediate | (rounds_even ? SYX_IMAGE_ROUNDS_EVEN : 0);
-    return ir_call_if(ir, form == SYX_FORM_PLAIN ? SYX_FN_decoded_sample : SYX_FN_decoded_sample_carefully,
+    uint32_t control = (uint32_t)args[SAMPLE_CONTROL]->immediate | (rounds_even ? SYX_IMAGE_ROUNDS_EVEN : 0) |
+                       (form == SYX_FORM_BYTES ? SYX_IMAGE_BYTES : 0);
+    return ir_call_if(ir, form != SYX_FORM_CAREFUL ? SYX_FN_decoded_sample : SYX_FN_decoded_sample_carefully,
                       args[0], decoded, sampler, view, ir_u32(ir, control), args[SAMPLE_GIVEN],
                       args[SAMPLE_GRADIENTS]);
 }

@@ -73,17 +73,31 @@ ivec2 decoded_position(const vec2 at, const vec2 scale, const uint control, cons
     return ivec2(truncates ? floor(exact) : (control & SYX_IMAGE_ROUNDS_EVEN) != 0u ? roundEven(exact) : round_even(exact));
 }
 
+/* As format_decode does it. */
+uvec4 decoded_bytes(const uint word)
+{
+    const vec4 number = vec4(ivec4(uvec4(word) >> uvec4(0u, 8u, 16u, 24u) & 255u));
+    precise vec4 quotient = number * (1.0 / 256.0) + number * (1.0 / 65280.0);
+    return floatBitsToUint(quotient);
+}
+
 Taps decoded_taps(const uint64_t decoded, const uint control, const uint index, const vec2 at, const bool linear,
                   const bool truncates, const float share)
 {
     const uvec4 level = ConstantQuads(decoded).at[SYX_DECODED_LEVELS + index];
     const ivec2 size = unpack_pixel(level.y);
-    const ivec2 position = decoded_position(at, uintBitsToFloat(level.zw), control, truncates) - (linear ? 128 : 0);
+    const vec2 scale = (control & SYX_IMAGE_BYTES) != 0u ? vec2(256 * size) : uintBitsToFloat(level.zw);
+    const ivec2 position = decoded_position(at, scale, control, truncates) - (linear ? 128 : 0);
     const ivec2 first = clamp(position >> 8, ivec2(-SYX_DECODED_MARGIN), size);
     const uint pitch = size.x + 2u * SYX_DECODED_MARGIN, top = level.x + first.y * pitch + first.x;
+    const vec4 weights = decoded_weights(vec2(position & (linear ? 255 : 0)), share);
+    if ((control & SYX_IMAGE_BYTES) != 0u) {
+        ConstantWords upper = ConstantWords(decoded + 4ul * top), lower = ConstantWords(decoded + 4ul * (top + pitch));
+        return Taps(uvec4[4](decoded_bytes(upper.at[0]), decoded_bytes(upper.at[1]), decoded_bytes(lower.at[0]), decoded_bytes(lower.at[1])),
+                    weights);
+    }
     ConstantQuads upper = ConstantQuads(decoded + 16ul * top), lower = ConstantQuads(decoded + 16ul * (top + pitch));
-    return Taps(uvec4[4](upper.at[0], upper.at[1], lower.at[0], lower.at[1]),
-                decoded_weights(vec2(position & (linear ? 255 : 0)), share));
+    return Taps(uvec4[4](upper.at[0], upper.at[1], lower.at[0], lower.at[1]), weights);
 }
 
 vec4 decoded_add(const vec4 sum, const uvec4 texel, const float weight)

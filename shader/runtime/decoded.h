@@ -12,13 +12,15 @@
 
 #define SYX_DECODED_MARGIN 2u
 
-/* How a pixel shader samples one of its textures. All three give the same bits. */
+/* How a pixel shader samples one of its textures. All give the same bits. */
 #define SYX_FORM_GENERAL 0u /* from guest memory */
 #define SYX_FORM_PLAIN 1u   /* decoded; one probe, and every texel is a finite number and not -0 */
 #define SYX_FORM_CAREFUL 2u /* decoded */
+#define SYX_FORM_BYTES \
+    3u /* plain, but a texel is one word of 8_8_8_8 UNORM. On a CPU, loads cost more than unpacking */
 
 struct syx_decoded_level {
-    uint32_t first; /* the vector of texel (0, 0) */
+    uint32_t first; /* texel (0, 0), counted in texels from the start */
     uint32_t size;  /* width | height << 16 */
     float scale[2]; /* 256 times that */
 };

@@ -79,6 +79,7 @@
 #define SYX_IMAGE_PACKED 256u       /* loads or stores an element's bits */
 #define SYX_IMAGE_SIGNED 512u       /* and extends their sign */
 #define SYX_IMAGE_CHANNEL_SHIFT 10u /* the channel that is gathered */
+#define SYX_IMAGE_BYTES 8192u       /* the decoded texture has SYX_FORM_BYTES */
 #define SYX_IMAGE_ROUNDS_EVEN 4096u /* the device does, of its own */
 
 /* The kinds of syx_status.unsupported. Each has a row in runtime.c. */
