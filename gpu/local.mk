@@ -31,12 +31,17 @@ gpu/programs/version.inc: $(recompiler_sources)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ | sha256sum | sed 's/ .*/"/; s/^/"/' >$@
 
 GPU_CODE += tests/gpu/ancillary.bin tests/gpu/depth.bin tests/gpu/helpers.bin \
-	tests/gpu/discard.bin tests/gpu/groups.bin tests/gpu/half64.bin tests/gpu/inputs.bin \
+	tests/gpu/discard.bin tests/gpu/given.bin tests/gpu/groups.bin tests/gpu/half64.bin tests/gpu/inputs.bin \
 	tests/gpu/plain.bin tests/gpu/sample.bin tests/gpu/vertex64.bin
 EXTRA_DIST += tests/gpu/interpolate.inc
 tests_libsupport_a_SOURCES += tests/gpu/canvas.c tests/gpu/canvas.h tests/gpu/reference.c tests/gpu/reference.h \
 	tests/gpu/rig.c tests/gpu/rig.h
-check_PROGRAMS += tests/commands_test tests/coverage_test tests/draw_test tests/programs_test
+check_PROGRAMS += tests/batches_test tests/commands_test tests/coverage_test tests/decoded_test tests/draw_test \
+	tests/programs_test
+tests_batches_test_SOURCES = tests/gpu/batches_test.c
+tests_batches_test_LDADD = $(TEST_LDADD)
+tests_decoded_test_SOURCES = tests/gpu/decoded_test.c
+tests_decoded_test_LDADD = $(TEST_LDADD)
 tests_commands_test_SOURCES = tests/gpu/commands_test.c
 tests_commands_test_LDADD = $(TEST_LDADD)
 tests_coverage_test_SOURCES = tests/gpu/coverage_test.c

@@ -52,6 +52,9 @@ static const struct {
      "compute queue 0x23 waits for the label at 0x200000000 to be == 0x1 (WAIT_REG_MEM at 0x2"},
     {"unknown_packet", "unsupported", "unknown PM4 packet 0xEE"},
     {"stack_buffer", "crashed", "the GPU cannot read a command buffer"},
+    {"run_bad_shader", "crashed", "a shader read memory"},
+    {"print_after_fault", "crashed", "a shader read memory"},
+    {"stuck_after_fault", "crashed", "a shader read memory"},
 };
 
 START_TEST(scenario_fails_with_its_cause)
@@ -59,6 +62,7 @@ START_TEST(scenario_fails_with_its_cause)
     struct test_ending result = run_scenario("agc", failing[_i].scenario);
     ck_assert_str_eq(test_json_text(result.report, "outcome"), failing[_i].outcome);
     test_assert_contains(result.err, failing[_i].cause);
+    ck_assert_ptr_null(strstr(result.err, "went on"));
 }
 END_TEST
 

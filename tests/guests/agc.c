@@ -453,6 +453,37 @@ static void unknown_packet(void)
     fputs("submitted\n", stderr);
 }
 
+/* Waits for a shader that reads address 0 and writes nothing, so that the host need not wait for the device.
+ */
+static void run_bad_shader(void)
+{
+    enum { PROGRAM = 0x20C, THREADS = 0x207 };
+    /* s_load_dword s4, s[0:1]; s_waitcnt; a loop while s4 is not 0; s_endpgm */
+    static const uint32_t code[] = {0xF4000100, 0xFA000000, 0xBF8CC07F, 0xBF068004, 0xBF84FFFF, 0xBF810000};
+    volatile uint32_t *label = NULL;
+    struct agc_buffer buffer = make_buffer(&label);
+    uintptr_t address = (uintptr_t)memcpy(map_shared(0, SCE_PAGE_SIZE), code, sizeof code);
+    sceAgcCbSetShRegisterRangeDirect(&buffer, PROGRAM, (const uint32_t[]){address >> 8, 0}, 2);
+    sceAgcCbSetShRegisterRangeDirect(&buffer, THREADS, (const uint32_t[]){1, 1, 1}, 3);
+    sceAgcCbDispatch(&buffer, 1, 1, 1, 0);
+    add_fence(&buffer, label, 1);
+    submit(&buffer);
+    while (!*label)
+        continue;
+}
+
+static void print_after_fault(void)
+{
+    run_bad_shader();
+    fputs("went on\n", stderr);
+}
+
+static void stuck_after_fault(void)
+{
+    run_bad_shader();
+    stuck();
+}
+
 static void stack_buffer(void)
 {
     uint32_t words[2];
@@ -463,13 +494,24 @@ static void stack_buffer(void)
 
 int main(int argc, char **argv)
 {
-    static const struct verify_part scenarios[] = {VERIFY_PART(builders),     VERIFY_PART(indirect_builders),
-                                                   VERIFY_PART(patches),      VERIFY_PART(halves),
-                                                   VERIFY_PART(queues),       VERIFY_PART(stuck_compute),
-                                                   VERIFY_PART(full_buffer),  VERIFY_PART(defaults),
-                                                   VERIFY_PART(shaders),      VERIFY_PART(labels),
-                                                   VERIFY_PART(events),       VERIFY_PART(flips),
-                                                   VERIFY_PART(stuck),        VERIFY_PART(unknown_packet),
-                                                   VERIFY_PART(stack_buffer), {0}};
+    static const struct verify_part scenarios[] = {VERIFY_PART(builders),
+                                                   VERIFY_PART(indirect_builders),
+                                                   VERIFY_PART(patches),
+                                                   VERIFY_PART(halves),
+                                                   VERIFY_PART(queues),
+                                                   VERIFY_PART(stuck_compute),
+                                                   VERIFY_PART(full_buffer),
+                                                   VERIFY_PART(defaults),
+                                                   VERIFY_PART(shaders),
+                                                   VERIFY_PART(labels),
+                                                   VERIFY_PART(events),
+                                                   VERIFY_PART(flips),
+                                                   VERIFY_PART(stuck),
+                                                   VERIFY_PART(unknown_packet),
+                                                   VERIFY_PART(stack_buffer),
+                                                   VERIFY_PART(run_bad_shader),
+                                                   VERIFY_PART(print_after_fault),
+                                                   VERIFY_PART(stuck_after_fault),
+                                                   {0}};
     return verify_main(argc, argv, scenarios);
 }

@@ -21,6 +21,21 @@
     expect vcc_lo, 0xAAA00000
     expect s4, 1
 
+    ; Code that s_cbranch_execz passes over leaves scalar registers alone, and otherwise writes them.
+    .irp lanes, 0, 2
+        s_mov_b32 s4, 5
+        s_mov_b32 vcc_lo, 7
+        set_exec s2, s2
+        s_or_b32 exec_lo, exec_lo, \lanes
+        s_cbranch_execz 1f
+        s_mov_b32 s4, 6
+        v_cmp_le_u32 0, v1
+1:
+        all_lanes
+        expect s4, 5 + \lanes / 2
+        expect vcc_lo, 7 - \lanes / 2 * 5
+    .endr
+
     s_sub_u32 s4, s2, 3
     v_readlane_b32 s5, v1, s4
     expect s5, WAVE - 3
