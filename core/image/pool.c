@@ -49,6 +49,7 @@ static bool take(struct syx_pool *pool, void *job)
 
 static void *serve(void *argument)
 {
+    pthread_setname_np(pthread_self(), "writer");
     struct pool_thread *thread = argument;
     struct syx_pool *pool = thread->pool;
     void *job = syx_alloc(1, pool->job_size);
