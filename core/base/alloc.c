@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ARENA_BLOCK_BYTES = 64 << 10 };
+/* An arena's blocks double between these, since fresh pages cost a small shader more than compiling it. */
+enum { FIRST_BLOCK_BYTES = 2 << 10, ARENA_BLOCK_BYTES = 64 << 10 };
 
 struct syx_arena_block {
     struct syx_arena_block *previous;
@@ -57,7 +58,8 @@ void *syx_arena_alloc(struct syx_arena *arena, size_t count, size_t size)
 {
     size_t bytes = syx_align_up(count * size, _Alignof(max_align_t));
     if (!arena->block || bytes > arena->size - arena->used) {
-        size_t room = SYX_MAX(bytes, (size_t)ARENA_BLOCK_BYTES);
+        size_t usual = arena->block ? SYX_MIN(2 * arena->size, (size_t)ARENA_BLOCK_BYTES) : FIRST_BLOCK_BYTES;
+        size_t room = SYX_MAX(bytes, usual);
         struct syx_arena_block *block = syx_alloc(1, sizeof *block + room);
         block->previous = arena->block;
         *arena = (struct syx_arena){.block = block, .size = room};

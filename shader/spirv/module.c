@@ -123,7 +123,7 @@ static void import_linked(struct syx_spirv *spirv)
         const struct syx_library_piece *piece = &syx_library_pieces[i];
         if (!spirv->linked[i])
             continue;
-        append(&spirv->sections[piece->section], piece->count, syx_library_words + piece->first);
+        SYX_APPEND(&spirv->sections[piece->section], syx_library_words + piece->first, piece->count);
         if (piece->variable)
             *SYX_PUSH(&spirv->interface) = piece->variable;
     }
