@@ -168,20 +168,19 @@ static int draw_group(const struct hull *hull, struct group group, struct syx_er
     if (syx_mirror_read(processor->context->mirror, hull->factor_ring + group.factor_offset, factors,
                         sizeof *factors * group.patches * hull->factors, error))
         return syx_fail_within(error, "factor ring");
-    struct syx_corners corners = {0};
+    struct syx_corners *corners = &processor->shared->domain_points;
+    corners->count = 0;
     for (size_t i = 0; i < group.patches; i++)
-        syx_tessellate(&hull->how, factors + i * hull->factors, (uint32_t)i, &corners);
+        syx_tessellate(&hull->how, factors + i * hull->factors, (uint32_t)i, corners);
     struct syx_draw_call call = *hull->call;
-    call.list = &corners;
+    call.list = corners;
     call.instances = 1;
     call.draw.topology = SYX_TOPOLOGY_DOMAIN;
     call.draw.first_patch = group.first_patch;
     call.draw.ring_offset = group.buffer_offset;
-    call.draw.instance_items = (uint32_t)(corners.count / call.draw.corners) * call.draw.invocations;
+    call.draw.instance_items = (uint32_t)(corners->count / call.draw.corners) * call.draw.invocations;
     processor->shared->shaders_wrote |= call.ngg.writes_memory || call.pixel.writes_memory;
-    int result = syx_rasteriser_draw(processor->shared->rasteriser, &call, error);
-    free(corners.items);
-    return result;
+    return syx_rasteriser_draw(processor->shared->rasteriser, &call, error);
 }
 
 int syx_draw_patches(struct syx_processor *processor, struct syx_draw_call *call, struct syx_error *error)

@@ -34,6 +34,7 @@ struct syx_shared {
     struct syx_rasteriser *rasteriser;
     struct syx_buffer lds_memory; /* for compute shaders whose LDS is not in workgroup memory */
     struct syx_buffer hull_records;
+    struct syx_corners domain_points; /* of the patches being drawn; kept for its memory */
     struct syx_observer *observers;
     struct syx_work_place place;
     uint64_t border_colours;

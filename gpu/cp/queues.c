@@ -33,6 +33,7 @@ void syx_queues_close(struct syx_queues *queues)
     syx_programs_destroy(shared->programs);
     syx_buffer_destroy(queues->context->device, &shared->lds_memory);
     syx_buffer_destroy(queues->context->device, &shared->hull_records);
+    free(shared->domain_points.items);
     free(shared->expanded.items);
     free(shared->interrupts.items);
 }

@@ -88,20 +88,35 @@ static struct division divide_inside(enum syx_spacing spacing, uint32_t factor)
     return divide_edge(spacing, factor);
 }
 
-static inline void add_corner(const struct patch *patch, struct syx_corner point)
+/* Gives room for `count` more. */
+static inline struct syx_corner *add_corners(struct syx_corners *out, size_t count)
 {
-    *SYX_PUSH(patch->out) = (struct syx_corner){point.first | patch->number << 24, point.second};
+    if (out->count + count > out->capacity)
+        out->items = syx_double(out->items, out->count + count, &out->capacity, sizeof *out->items);
+    out->count += count;
+    return out->items + out->count - count;
 }
 
-static void add_triangle(const struct patch *patch, struct syx_corner a, struct syx_corner b,
-                         struct syx_corner c)
+static struct syx_corner numbered(const struct patch *patch, struct syx_corner point)
+{
+    return (struct syx_corner){point.first | patch->number << 24, point.second};
+}
+
+static void add_corner(const struct patch *patch, struct syx_corner point)
+{
+    *add_corners(patch->out, 1) = numbered(patch, point);
+}
+
+static inline void add_triangle(const struct patch *patch, struct syx_corner a, struct syx_corner b,
+                                struct syx_corner c)
 {
     if (patch->how->output == SYX_PATCH_POINTS)
         return;
     bool clockwise = patch->how->output == SYX_PATCH_CLOCKWISE;
-    add_corner(patch, a);
-    add_corner(patch, clockwise ? b : c);
-    add_corner(patch, clockwise ? c : b);
+    struct syx_corner *corners = add_corners(patch->out, 3);
+    corners[0] = numbered(patch, a);
+    corners[1] = numbered(patch, clockwise ? b : c);
+    corners[2] = numbered(patch, clockwise ? c : b);
 }
 
 static void add_points(const struct patch *patch, const struct syx_corner *points, uint32_t count)
@@ -164,8 +179,11 @@ static void stitch_cells(struct seam *seam, uint32_t cells, enum diagonals diago
     for (uint32_t i = 0; i < cells; i++) {
         bool inner_first =
             diagonals == MIRRORED ? i < (cells + 1) / 2 : diagonals == FORWARD_BUT_MIDDLE && i == cells / 2;
-        (inner_first ? step_inner : step_outer)(seam);
-        (inner_first ? step_outer : step_inner)(seam);
+        if (inner_first)
+            step_inner(seam);
+        step_outer(seam);
+        if (!inner_first)
+            step_inner(seam);
     }
 }
 

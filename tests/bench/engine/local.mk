@@ -20,4 +20,4 @@ tests/bench/engine/camera.o: tests/bench/engine/camera.c tests/bench/engine/came
 check_DATA += tests/engine_baseline
 CLEANFILES += tests/engine_baseline tests/bench/engine/camera.o
 EXTRA_DIST += tests/bench/engine/camera.c $(engine_baseline_includes)
-bench-frames: tests/engine_baseline
+bench-parts: tests/engine_baseline

@@ -33,7 +33,9 @@ tests/frames/shaders/%.pixel: $(frames_source)/shaders/%.c $(demo_source)/shader
 
 # For a GPU. On a CPU device try BENCH_FLAGS='--size 480x272 --frames 10 --groups 256'.
 EXTRA_DIST += tests/bench/frames.py
-.PHONY: bench bench-frames
+.PHONY: bench bench-frames bench-parts
 bench: bench-frames bench-debugger bench-libc bench-threads
-bench-frames: all $(frames_title) tests/baseline $(native_spirv)
+bench-parts: $(frames_title) tests/baseline $(native_spirv)
+bench-frames: all
+	$(MAKE) bench-parts
 	$(PYTHON) -B $(srcdir)/tests/bench/frames.py --json bench.json $(BENCH_FLAGS)

@@ -9,7 +9,7 @@ EXTRA_DIST += tests/bench/kernels/algorithms.h tests/bench/kernels/guest.c tests
 check_PROGRAMS += tests/kernels_test
 tests_kernels_test_SOURCES = tests/bench/kernels/kernels_test.c
 tests_kernels_test_LDADD = $(TEST_LDADD)
-bench-frames: tests/kernels_test$(EXEEXT) $(kernels_code)
+bench-parts: tests/kernels_test$(EXEEXT) $(kernels_code)
 
 kernel_wave = $(if $(filter %64,$@),-mwavefrontsize64)
 kernel_parts = $(kernels_source)/guest.c $(demo_source)/shaders/compute.ll $(kernels_source)/algorithms.h
