@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 # The baseline's time over ours that each scene aims at, on an H100 or H200.
 SCENES = {
@@ -144,7 +145,11 @@ def endurance() -> None:
 
 def compiling() -> None:
     def boot(cache: str, *more: object) -> Any:
-        return run_scene("shaders", 1, "--cache", work / cache, *more)
+        """The driver's own cache must start empty too."""
+        names = "__GL_SHADER_DISK_CACHE_PATH", "MESA_SHADER_CACHE_DIR"
+        (work / cache).mkdir(exist_ok=True)
+        with mock.patch.dict(os.environ, dict.fromkeys(names, str(work / cache))):
+            return run_scene("shaders", 1, "--cache", work / cache, *more)
 
     many, one, warm = boot("many"), boot("one", "--compile-threads", 1), boot("many")
     if warm["stats"]["shaders_compiled"] or not many["frames"] == one["frames"] == warm["frames"]:
