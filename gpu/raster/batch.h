@@ -27,6 +27,7 @@ struct syx_pending_batch {
     struct syx_corners list;
     struct syx_targets targets;
     struct syx_range ranges[SYX_SURFACES]; /* of the targets */
+    uint32_t surfaces;                     /* a bit for each that it has */
     uint32_t width, height, layers;        /* of what the draws can reach */
     uint32_t primitives, most_primitives, vertex_vectors;
     uint64_t lds_bytes;

@@ -206,9 +206,11 @@ static uint32_t key_for(const struct syx_pending_batch *batch, const struct syx_
 
 static bool draws_to(const struct syx_pending_batch *batch, struct syx_range range)
 {
-    for (const struct syx_range *target = batch->ranges; target < batch->ranges + SYX_SURFACES; target++)
+    for (uint32_t left = batch->surfaces; left; left &= left - 1) {
+        const struct syx_range *target = &batch->ranges[__builtin_ctz(left)];
         if (target->address < range.address + range.bytes && range.address < target->address + target->bytes)
             return true;
+    }
     return false;
 }
 
@@ -330,6 +332,7 @@ static void add_needs(struct syx_pending_batch *batch, const struct syx_draw_cal
         if (call->targets.all[i].width && !batch->targets.all[i].width) {
             batch->targets.all[i] = call->targets.all[i];
             batch->ranges[i] = syx_surface_range(&call->targets.all[i]);
+            batch->surfaces |= 1U << i;
         }
     batch->targets.samples = call->targets.samples;
     batch->written |= targets_written(draw, false);

@@ -13,7 +13,7 @@ enum {
     MOST_CPU_BYTES = 512 << 20,
     RUNS_BETWEEN_DROPS = 256, /* so that a scene with too many textures does not decode them in every run */
     LEVEL_WORD = SYX_TEXTURE_WORDS,
-    FORM_WORD,
+    FORM_WORD = LEVEL_WORD + 1,
 };
 
 /* Decoding must not cost a CPU device much more than the draw does. */

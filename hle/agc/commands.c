@@ -19,6 +19,8 @@ uint32_t *syx_commands_reserve(struct syx_commands *commands, uint32_t words)
             return NULL;
     }
     commands->up += words;
+    /* The GPU's thread read these lines last, and each call would wait to get one back. */
+    __asm__("prefetchw 256(%0)" : : "r"(commands->up));
     return commands->up - words;
 }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* The arguments of syx_image_sample and syx_load, after the guard. */
-enum { SAMPLE_DESCRIPTORS = 1, SAMPLE_CONTROL = 4, SAMPLE_GIVEN, SAMPLE_GRADIENTS };
+enum { SAMPLE_DESCRIPTORS = 1, SAMPLE_CONTROL = 4, SAMPLE_GIVEN = 5, SAMPLE_GRADIENTS = 6 };
 enum { LOAD_ADDRESS = 1, LOAD_STEP, LOAD_COUNT, LOAD_VALID };
 enum { MOST_POINTERS = 4, UNKNOWN = -1 }; /* in a chain */
 

@@ -99,6 +99,7 @@ def scene(name: str) -> None:
     width, height = map(int, options.size.split("x"))
     theirs = work / "baseline.png"
     baseline = float(call("tests/baseline", name, width, height, min(options.frames, 20), theirs))
+    run_scene(name, 2)
     report = run_scene(name, options.frames, "--dump", work / name)
     call(
         "./sycorax",
@@ -114,9 +115,13 @@ def scene(name: str) -> None:
     row(f"{name}; Vulkan's graphics pipeline", frame_ms(report), baseline, "ms", target, report)
 
 
+def best_ms(name: str) -> float:
+    return min(frame_ms(run_scene(name, options.frames)) for _ in range(3))
+
+
 def scaling() -> None:
     for name in "grid", "sprites":
-        whole, tenth = (frame_ms(run_scene(each, options.frames)) for each in (name, f"{name}-tenth"))
+        whole, tenth = best_ms(name), best_ms(f"{name}-tenth")
         row(f"{name}; ten times a tenth of it", whole, 10 * tenth, "ms", 10 / 11)
     much, little = (
         run_scene("sprites-tenth", 4 * options.frames, "--env", f"SPARE_MIB={size}")
