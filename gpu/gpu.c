@@ -391,10 +391,11 @@ uint64_t syx_gpu_unordered_shader(struct syx_gpu *gpu)
 int syx_gpu_read_frame(struct syx_gpu *gpu, const struct syx_scanout *scanout, struct syx_frame *frame,
                        struct syx_error *error)
 {
+    if (scanout ? call(gpu, read_frame, &(struct frame_request){scanout, frame}, error)
+                : syx_gpu_confirm(gpu, error))
+        return -1;
     if (!scanout)
         syx_frame_paint_black(frame);
-    else if (call(gpu, read_frame, &(struct frame_request){scanout, frame}, error))
-        return -1;
     if (!gpu->options.recorder || !syx_recorder_frame(gpu->options.recorder, scanout, frame, error))
         return 0;
     frame->release(frame->slot);

@@ -76,7 +76,7 @@ static int fetch_pages(struct syx_mirror *mirror, struct syx_pages pages, struct
 int syx_mirror_fetch(struct syx_mirror *mirror, uint64_t address, uint64_t size, struct syx_error *error)
 {
     /* The pages may hold a later run's label, and the guest must not see that without the rest of the run. */
-    if (mirror->unpublished && syx_mirror_publish(mirror, error) < 0)
+    if ((mirror->unpublished && syx_mirror_publish(mirror, error) < 0) || syx_mirror_confirm(mirror, error))
         return -1;
     /* The guest's mappings count here, not the table's: the GPU may never have had this alias. */
     size_t count;

@@ -54,6 +54,7 @@ static const struct {
     {"stack_buffer", "crashed", "the GPU cannot read a command buffer"},
     {"run_bad_shader", "crashed", "a shader read memory"},
     {"print_after_fault", "crashed", "a shader read memory"},
+    {"fetch_during_fault", "crashed", "a shader read memory"},
     {"stuck_after_fault", "crashed", "a shader read memory"},
 };
 

@@ -109,6 +109,20 @@ START_TEST(the_first_fault_is_the_one_reported)
 }
 END_TEST
 
+START_TEST(a_fault_comes_before_a_black_frame)
+{
+    rig_open_with(&rig, &(struct syx_gpu_options){.runs_ahead = true});
+    canvas_create(&rig, SIZE, SIZE, LINEAR, 2);
+    rig_sh(&rig, SPI_SHADER_USER_DATA_GS_0, 0x5000, 0, 0);
+    rig_packet(&rig, 0x2D, 3, 2);
+    rig_run(&rig);
+    struct syx_frame frame = {.width = SIZE, .height = SIZE};
+    ck_assert_int_eq(syx_gpu_read_frame(rig.gpu, NULL, &frame, &rig.error), -1);
+    test_assert_contains(rig.error.message, "in the 4 KiB at 0x5000");
+    rig_close(&rig);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *cases = tcase_create("batches");
@@ -117,6 +131,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, later_rounds_come_before_later_work);
     tcase_add_loop_test(cases, the_first_fault_is_the_one_reported, 0, 2);
     tcase_add_loop_test(cases, the_first_fault_is_the_one_reported, 9, 10);
+    tcase_add_test(cases, a_fault_comes_before_a_black_frame);
     Suite *suite = suite_create("batches");
     suite_add_tcase(suite, cases);
     return suite;

@@ -453,9 +453,8 @@ static void unknown_packet(void)
     fputs("submitted\n", stderr);
 }
 
-/* Waits for a shader that reads address 0 and writes nothing, so that the host need not wait for the device.
- */
-static void run_bad_shader(void)
+/* The shader reads address 0 and writes nothing, so that the host need not wait for the device. */
+static volatile uint32_t *submit_bad_shader(void)
 {
     enum { PROGRAM = 0x20C, THREADS = 0x207 };
     /* s_load_dword s4, s[0:1]; s_waitcnt; a loop while s4 is not 0; s_endpgm */
@@ -468,8 +467,29 @@ static void run_bad_shader(void)
     sceAgcCbDispatch(&buffer, 1, 1, 1, 0);
     add_fence(&buffer, label, 1);
     submit(&buffer);
+    return label;
+}
+
+static void run_bad_shader(void)
+{
+    for (volatile uint32_t *label = submit_bad_shader(); !*label;)
+        continue;
+}
+
+/* Touching a page that the GPU wrote shows the run in flight early. */
+static void fetch_during_fault(void)
+{
+    volatile uint32_t *label = NULL, *filled = map_shared(0, 1 << 20);
+    struct agc_buffer buffer = make_buffer(&label);
+    sceAgcDcbDmaData(&buffer, 0, 3, 0, (uint64_t)filled, 2, 0, 7, 1 << 20, 1, 1, 1);
+    add_fence(&buffer, label, 1);
+    submit(&buffer);
     while (!*label)
         continue;
+    fputs("filled\n", stderr);
+    submit_bad_shader();
+    VERIFY_EQUAL(filled[1 << 17], 7);
+    fputs("went on\n", stderr);
 }
 
 static void print_after_fault(void)
@@ -512,6 +532,7 @@ int main(int argc, char **argv)
                                                    VERIFY_PART(run_bad_shader),
                                                    VERIFY_PART(print_after_fault),
                                                    VERIFY_PART(stuck_after_fault),
+                                                   VERIFY_PART(fetch_during_fault),
                                                    {0}};
     return verify_main(argc, argv, scenarios);
 }
