@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-/* What may have happened: a store since the last fence for the device; any access, or a store, since a
- * barrier. */
+/* What may have happened: a store since the last fence for the device; any access, or one that is not to
+ * workgroup memory, since a barrier. */
 enum { STORED = 1, TOUCHED = 2, UNSHARED = 4 };
 enum { MOST_ROUNDS = 8 };
 
@@ -23,6 +23,9 @@ static unsigned after(const struct syx_node *node, unsigned pending)
         return node->immediate >= SYX_FENCE_STORES ? pending & ~STORED : pending;
     if (node->op == SYX_IR_CALL && flags & SYX_IR_ACTS)
         return STORED | TOUCHED | UNSHARED;
+    /* A load too must stay on its side of a barrier, as another wave may then store there. */
+    if (node->op == SYX_IR_CALL && flags & SYX_IR_READS)
+        return pending | TOUCHED | UNSHARED;
     return flags & (SYX_IR_READS | SYX_IR_ACTS) ? pending | TOUCHED : pending;
 }
 

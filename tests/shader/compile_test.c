@@ -206,6 +206,36 @@ START_TEST(random_instructions_compile_or_are_refused_by_name)
 }
 END_TEST
 
+static bool has_buffer_barrier(const struct syx_shader_module *module)
+{
+    enum { HEADER = 5, CONSTANT = 43, CONTROL_BARRIER = 224, UNIFORM_MEMORY = 0x40 };
+    uint32_t *constants = syx_alloc(module->spirv[3], sizeof *constants), semantics = 0;
+    for (const uint32_t *at = module->spirv + HEADER; at < module->spirv + module->spirv_words;
+         at += *at >> 16)
+        if ((*at & 0xFFFF) == CONSTANT)
+            constants[at[2]] = at[3];
+        else if ((*at & 0xFFFF) == CONTROL_BARRIER)
+            semantics |= constants[at[3]];
+    free(constants);
+    return semantics & UNIFORM_MEMORY;
+}
+
+/* Without that, a driver may move the load past another wave's store. */
+START_TEST(a_barrier_orders_buffers_if_a_load_came_before)
+{
+    /* ds_read_b32 or global_load_dword; s_barrier; global_store_dword */
+    const uint32_t words[] = {
+        _i ? 0xDC308000 : 0xD8D80000, 0x01000000, 0xBF8A0000, 0xDC708000, 0x100, END_PROGRAM};
+    struct syx_shader_module module;
+    struct syx_error error;
+    ck_assert_int_eq(syx_shader_compile(&(struct syx_code){words, SYX_COUNT(words), 0}, &compute, &target,
+                                        &module, &error),
+                     0);
+    ck_assert_int_eq(has_buffer_barrier(&module), _i);
+    free(module.spirv);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *tests = tcase_create("compile");
@@ -216,6 +246,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, bad_code_is_refused_with_its_cause, 0, SYX_COUNT(refusals));
     tcase_add_test(tests, bad_state_is_refused_with_its_cause);
     tcase_add_loop_test(tests, random_instructions_compile_or_are_refused_by_name, 0, 2);
+    tcase_add_loop_test(tests, a_barrier_orders_buffers_if_a_load_came_before, 0, 2);
     Suite *suite = suite_create("recompiler");
     suite_add_tcase(suite, tests);
     return suite;
