@@ -32,7 +32,7 @@ gpu/programs/version.inc: $(recompiler_sources)
 
 GPU_CODE += tests/gpu/ancillary.bin tests/gpu/depth.bin tests/gpu/helpers.bin \
 	tests/gpu/discard.bin tests/gpu/given.bin tests/gpu/groups.bin tests/gpu/half64.bin tests/gpu/inputs.bin \
-	tests/gpu/plain.bin tests/gpu/sample.bin tests/gpu/vertex64.bin
+	tests/gpu/plain.bin tests/gpu/sample.bin tests/gpu/storing64.bin tests/gpu/vertex64.bin
 EXTRA_DIST += tests/gpu/interpolate.inc
 tests_libsupport_a_SOURCES += tests/gpu/canvas.c tests/gpu/canvas.h tests/gpu/reference.c tests/gpu/reference.h \
 	tests/gpu/rig.c tests/gpu/rig.h

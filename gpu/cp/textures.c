@@ -31,8 +31,8 @@ int syx_find_textures(struct syx_processor *processor, struct syx_draw_call *cal
     call->texture_forms = SYX_FORMS_CHOSEN;
     call->texture_count = 0;
     /* The host learns what shaders have written only when it synchronises. */
-    int known =
-        processor->shared->shaders_wrote && !processor->is_scout ? 0 : follow(processor, trace, error);
+    bool hidden = call->ngg.writes_memory || (processor->shared->shaders_wrote && !processor->is_scout);
+    int known = hidden ? 0 : follow(processor, trace, error);
     if (known <= 0)
         return known;
     uint32_t corner = call->viewports[0].scissor_max;

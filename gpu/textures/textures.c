@@ -8,6 +8,7 @@
 
 enum {
     BLOCK_BYTES = 32 << 20,
+    MOST_SHARING_BYTES = BLOCK_BYTES / 4,
     MOST_COPIES = 65536,
     MOST_TEXELS = 48 << 20, /* of one copy */
     MOST_CPU_BYTES = 512 << 20,
@@ -23,8 +24,9 @@ struct syx_copy {
     uint32_t words[SYX_TEXTURE_WORDS];
     struct syx_texture_plan plan;
     uint64_t run; /* in which `readable` was found */
-    bool readable, has_room;
-    uint64_t address;         /* 0 until it is first decoded */
+    bool readable, decoded;
+    struct syx_buffer block; /* that it lies in; all zeros until it has room */
+    uint64_t offset;
     uint64_t writes, version; /* the mirror's count when it was last checked, and its source's version */
 };
 
@@ -33,7 +35,8 @@ struct syx_textures {
     void *tree;
     struct syx_copy *last; /* that was found */
     SYX_ARRAY(struct syx_buffer) blocks;
-    uint64_t block_used; /* of the last */
+    struct syx_buffer open; /* the block that small copies go to */
+    uint64_t open_used;
     uint64_t count, bytes, run, dropped_at;
     bool full;
 };
@@ -91,16 +94,37 @@ static struct syx_copy *look_up(struct syx_textures *textures, const uint32_t wo
     return copy;
 }
 
-static bool find_room(struct syx_textures *textures, struct syx_copy *copy)
+/* A failure is no error, since the image can be sampled where it is. */
+static bool add_block(struct syx_textures *textures, uint64_t bytes, struct syx_buffer *out)
 {
     const struct syx_device_info *info = textures->context->info;
-    uint64_t room = info->is_cpu ? MOST_CPU_BYTES : info->memory_bytes / 8, bytes = copy->plan.bytes;
-    if (!copy->has_room && textures->bytes + bytes <= room) {
-        textures->bytes += bytes;
-        copy->has_room = true;
+    uint64_t room = info->is_cpu ? MOST_CPU_BYTES : info->memory_bytes / 8;
+    struct syx_buffer block;
+    struct syx_error unused;
+    textures->full = textures->full || textures->bytes + bytes > room ||
+                     syx_buffer_create(textures->context->device, SYX_BUFFER_DEVICE, bytes, &block, &unused);
+    if (textures->full)
+        return false;
+    *out = *SYX_PUSH(&textures->blocks) = block;
+    textures->bytes += bytes;
+    return true;
+}
+
+/* Devices allow few allocations, so small copies share one. */
+static bool find_room(struct syx_textures *textures, struct syx_copy *copy)
+{
+    uint64_t bytes = syx_align_up(copy->plan.bytes, 256);
+    if (bytes > MOST_SHARING_BYTES)
+        return add_block(textures, bytes, &copy->block);
+    if (textures->open_used + bytes > textures->open.size) {
+        if (!add_block(textures, BLOCK_BYTES, &textures->open))
+            return false;
+        textures->open_used = 0;
     }
-    textures->full |= !copy->has_room;
-    return copy->has_room;
+    copy->block = textures->open;
+    copy->offset = textures->open_used;
+    textures->open_used += bytes;
+    return true;
 }
 
 struct syx_copy *syx_textures_find(struct syx_textures *textures, const uint32_t words[SYX_TEXTURE_WORDS],
@@ -117,7 +141,7 @@ struct syx_copy *syx_textures_find(struct syx_textures *textures, const uint32_t
             syx_mirror_readable(textures->context->mirror, source.address, source.bytes) == source.bytes;
         copy->run = textures->run;
     }
-    return copy->readable && find_room(textures, copy) ? copy : NULL;
+    return copy->readable && (copy->block.size || find_room(textures, copy)) ? copy : NULL;
 }
 
 uint32_t syx_copy_form(const struct syx_copy *copy)
@@ -125,25 +149,9 @@ uint32_t syx_copy_form(const struct syx_copy *copy)
     return copy->plan.form;
 }
 
-/* Devices allow few allocations, so small copies share one. */
-static int allocate(struct syx_textures *textures, struct syx_copy *copy, struct syx_error *error)
+static uint64_t address_of(const struct syx_copy *copy)
 {
-    struct syx_device *device = textures->context->device;
-    uint64_t bytes = syx_align_up(copy->plan.bytes, 256);
-    if (!textures->blocks.count ||
-        textures->block_used + bytes > textures->blocks.items[textures->blocks.count - 1].size) {
-        struct syx_buffer block;
-        if (syx_buffer_create(device, SYX_BUFFER_DEVICE, SYX_MAX(bytes, BLOCK_BYTES), &block, error))
-            return syx_fail_within(error, "decoding a texture");
-        *SYX_PUSH(&textures->blocks) = block;
-        textures->block_used = 0;
-    }
-    const struct syx_buffer *block = &textures->blocks.items[textures->blocks.count - 1];
-    copy->address = block->address + textures->block_used;
-    syx_device_upload(device, block, textures->block_used, &copy->plan.header, sizeof copy->plan.header);
-    syx_device_barrier(device);
-    textures->block_used += bytes;
-    return 0;
+    return copy->block.address + copy->offset;
 }
 
 static int decode(struct syx_gpu_context *context, const struct syx_copy *copy, struct syx_error *error)
@@ -152,7 +160,7 @@ static int decode(struct syx_gpu_context *context, const struct syx_copy *copy, 
     if (!kernel)
         return -1;
     const struct syx_decoded *header = &copy->plan.header;
-    struct syx_launch launch = {.batch = copy->address};
+    struct syx_launch launch = {.batch = address_of(copy)};
     syx_mirror_launch(context->mirror, &launch);
     memcpy(launch.words, copy->words, sizeof copy->words);
     launch.words[FORM_WORD] = copy->plan.form;
@@ -170,10 +178,14 @@ int syx_textures_refresh(struct syx_textures *textures, struct syx_copy *copy, u
                          struct syx_error *error)
 {
     struct syx_mirror *mirror = textures->context->mirror;
-    bool is_new = !copy->address;
-    if (is_new && allocate(textures, copy, error))
-        return -1;
-    *address = copy->address;
+    bool is_new = !copy->decoded;
+    if (is_new) {
+        syx_device_upload(textures->context->device, &copy->block, copy->offset, &copy->plan.header,
+                          sizeof copy->plan.header);
+        syx_device_barrier(textures->context->device);
+    }
+    copy->decoded = true;
+    *address = address_of(copy);
     if (!is_new && copy->writes == syx_mirror_writes(mirror))
         return 0;
     uint64_t before = copy->version;

@@ -106,14 +106,20 @@ START_TEST(random_textures_give_the_bits_of_the_general_path)
 }
 END_TEST
 
-/* Draws the first texel of a linear 64x1 texture to the pixel (x, 0). */
+/* Binds a linear 64x1 texture. */
+static void bind_row(const uint32_t *texture)
+{
+    rig_sh(&rig, SPI_SHADER_USER_DATA_PS_0, (uint32_t)(rig_address(texture) >> 8), RGBA8 << 20 | 3U << 30,
+           15 | 1U << 31, 0xFAC | (uint32_t)TYPE_2D << 28, 0, 0, 0, 0, 0, 0, 0, 0);
+}
+
+/* Draws its first texel to the pixel (x, 0). */
 static void show_texel(const struct canvas *canvas, const uint32_t *texture, uint32_t x)
 {
     const struct vertex corners[] = {canvas_vertex(canvas, (float)x, 0, 0, 0),
                                      canvas_vertex(canvas, (float)x + 1.5F, 0, 0, 0),
                                      canvas_vertex(canvas, (float)x, 1.5F, 0, 0)};
-    rig_sh(&rig, SPI_SHADER_USER_DATA_PS_0, (uint32_t)(rig_address(texture) >> 8), RGBA8 << 20 | 3U << 30,
-           15 | 1U << 31, 0xFAC | (uint32_t)TYPE_2D << 28, 0, 0, 0, 0, 0, 0, 0, 0);
+    bind_row(texture);
     canvas_draw(&rig, canvas_vertices(&rig, corners, 3), 3);
 }
 
@@ -179,11 +185,29 @@ START_TEST(a_copy_follows_every_kind_of_write)
 }
 END_TEST
 
+START_TEST(a_pixel_sees_what_its_own_draw_stored)
+{
+    rig_open(&rig, 0, 0);
+    const struct canvas canvas = canvas_create(&rig, 64, 2, LINEAR, 2);
+    struct vertex *corners = rig_memory(&rig, SYX_PAGE_SIZE);
+    rig_sh(&rig, SPI_SHADER_PGM_LO_ES, (uint32_t)(rig_shader(&rig, "storing64") >> 8), 0);
+    canvas_pixel_shader(&rig, rig_shader(&rig, "sample"), 32, PERSPECTIVE, EXPORT_32);
+    for (int i = 0; i < 3; i++)
+        corners[i] = canvas_vertex(&canvas, i == 1 ? 2 : 0, i == 2 ? 2 : 0, 0, 0);
+    bind_row((const uint32_t *)corners + 64);
+    canvas_draw(&rig, corners, 3);
+    rig_run(&rig);
+    ck_assert_uint_eq(*canvas_colour(&canvas, 0, 0), 9);
+    rig_close(&rig);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     TCase *cases = tcase_create("decoded");
     tcase_add_loop_test(cases, random_textures_give_the_bits_of_the_general_path, 0, 3);
     tcase_add_test(cases, a_copy_follows_every_kind_of_write);
+    tcase_add_test(cases, a_pixel_sees_what_its_own_draw_stored);
     Suite *suite = suite_create("decoded");
     suite_add_tcase(suite, cases);
     return suite;
