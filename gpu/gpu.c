@@ -2,12 +2,12 @@
 #include "gpu/gpu.h"
 
 #include "core/base/alloc.h"
+#include "core/base/cores.h"
 #include "core/memory/memory.h"
 #include "gpu/capture/recorder.h"
 #include "gpu/surface/scanout.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,9 +69,7 @@ static int open_device(struct syx_gpu *gpu, void *unused, struct syx_error *erro
     (void)unused;
     if (syx_context_open(&gpu->context, gpu->options.device, gpu->memory, error))
         return -1;
-    cpu_set_t cores;
-    gpu->spins = !gpu->context.info->is_cpu && !sched_getaffinity(0, sizeof cores, &cores) &&
-                 CPU_COUNT(&cores) >= LEAST_CORES_TO_SPIN;
+    gpu->spins = !gpu->context.info->is_cpu && syx_cores(1) >= LEAST_CORES_TO_SPIN;
     return 0;
 }
 

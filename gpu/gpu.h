@@ -80,9 +80,7 @@ struct syx_gpu_interrupt {
 int syx_gpu_finish(struct syx_gpu *gpu, const struct syx_gpu_interrupt **interrupts, size_t *count,
                    struct syx_error *error);
 
-/* With `runs_ahead`, a shader's fault may surface up to eight runs late. This gives any of a finished run
- * now.
- */
+/* Gives a finished run's fault now. With `runs_ahead`, it may otherwise surface up to eight runs late. */
 int syx_gpu_confirm(struct syx_gpu *gpu, struct syx_error *error);
 
 /* The address of the first shader run whose result may hang on the order of atomics, or 0. Not during a run.

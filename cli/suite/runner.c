@@ -5,9 +5,9 @@
 #include "cli/supervisor/supervisor.h"
 #include "config.h"
 #include "core/base/bits.h"
+#include "core/base/cores.h"
 #include "gpu/device/choice.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -86,9 +86,8 @@ static void make_slots(struct runner *runner)
         runner->candidates.count = 0;
     int chosen[SYX_MAX_CANDIDATES];
     size_t devices = choose_devices(runner, chosen), jobs = runner->settings->jobs;
-    cpu_set_t allowed;
     if (!jobs) {
-        jobs = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
+        jobs = syx_cores(1);
         jobs = chosen[0] >= 0 && !runner->candidates.items[chosen[0]].info.is_cpu
                    ? SYX_MIN(jobs, JOBS_A_GPU * devices)
                    : jobs;

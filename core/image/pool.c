@@ -2,9 +2,9 @@
 
 #include "core/base/alloc.h"
 #include "core/base/bits.h"
+#include "core/base/cores.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -61,11 +61,8 @@ static void *serve(void *argument)
 
 static unsigned wanted_threads(void)
 {
-    cpu_set_t allowed;
-    /* The call fails only on a host with more processors than the set can hold. */
-    if (sched_getaffinity(0, sizeof allowed, &allowed))
-        return SYX_POOL_MOST_THREADS;
-    return (unsigned)SYX_MIN(CPU_COUNT(&allowed), SYX_POOL_MOST_THREADS);
+    unsigned cores = syx_cores(SYX_POOL_MOST_THREADS);
+    return SYX_MIN(cores, SYX_POOL_MOST_THREADS);
 }
 
 struct syx_pool *syx_pool_start(syx_pool_work *work, void *context, size_t job_size, struct syx_error *error)

@@ -2,11 +2,11 @@
 
 #include "core/base/alloc.h"
 #include "core/base/bits.h"
+#include "core/base/cores.h"
 #include "core/base/profile.h"
 #include "gpu/programs/cache.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 
 enum { MOST_THREADS = 64 };
@@ -123,8 +123,7 @@ void syx_builder_wait(struct syx_builder *builder, struct syx_build *build)
 
 struct syx_builder *syx_builder_create(struct syx_device *device, const struct syx_gpu_options *options)
 {
-    cpu_set_t allowed;
-    uint32_t cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (uint32_t)CPU_COUNT(&allowed);
+    uint32_t cores = syx_cores(1);
     struct syx_builder *builder = syx_alloc(1, sizeof *builder);
     builder->device = device;
     builder->target = syx_device_info(device)->target;

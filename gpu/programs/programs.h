@@ -40,7 +40,7 @@ struct syx_shader_exit syx_programs_exit(struct syx_programs *programs, const st
 /* Likewise, with no forms. If it has a trace, the shader is not compiled until they are chosen. */
 struct syx_texture_trace *syx_programs_trace(struct syx_programs *programs, const struct syx_site *site);
 
-/* Forgets every shader if there are too many. No recorded command may use one. */
+/* Forgets every shader if there are too many. That waits for the device. */
 void syx_programs_trim(struct syx_programs *programs);
 
 /* Adds the registers and the grid of this use to a job. */

@@ -16,7 +16,7 @@ struct syx_draw_source {
 };
 
 struct syx_pending_batch {
-    SYX_ARRAY(struct syx_draw) draws;          /* but for repeats, which need less. A probed batch has none */
+    SYX_ARRAY(struct syx_draw) draws;          /* but for repeats, which a probed batch never has */
     SYX_ARRAY(struct syx_draw_source) sources; /* of all */
     SYX_ARRAY(uint32_t) repeats;
     SYX_ARRAY(struct syx_ngg_group) groups;

@@ -304,8 +304,7 @@ static uint32_t add_viewports(struct syx_pending_batch *batch, const struct syx_
     size_t count = syx_viewport_count(&call->draw), have = batch->viewports.count;
     if (have < count || memcmp((const void *)&batch->viewports.items[have - count],
                                (const void *)call->viewports, count * sizeof *call->viewports) != 0)
-        for (size_t i = 0; i < count; i++)
-            *SYX_PUSH(&batch->viewports) = call->viewports[i];
+        SYX_APPEND(&batch->viewports, call->viewports, count);
     return (uint32_t)(batch->viewports.count - count);
 }
 

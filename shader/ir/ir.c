@@ -76,6 +76,15 @@ syx_value syx_ir_append(struct syx_ir *ir, syx_value node)
     return node;
 }
 
+syx_value *syx_ir_reopen(struct syx_ir *ir, struct syx_block *block, size_t *count)
+{
+    syx_value *nodes = block->nodes.items;
+    *count = block->nodes.count;
+    block->nodes = (__typeof__(block->nodes)){0};
+    ir->current = block;
+    return nodes;
+}
+
 static syx_value intern(struct syx_ir *ir, enum syx_ir_op op, enum syx_ir_type type, uint64_t bits)
 {
     uint32_t key[] = {op, type, (uint32_t)bits, bits >> 32};

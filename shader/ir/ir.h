@@ -143,6 +143,8 @@ struct syx_block *syx_ir_block(struct syx_ir *ir);
 syx_value syx_ir_node(struct syx_ir *ir, enum syx_ir_op op, enum syx_ir_type type, uint64_t immediate,
                       size_t count, const syx_value *args);
 syx_value syx_ir_append(struct syx_ir *ir, syx_value node);
+/* Empties a block and makes it current, for a pass to fill again. Release its old nodes with free(). */
+syx_value *syx_ir_reopen(struct syx_ir *ir, struct syx_block *block, size_t *count);
 syx_value syx_ir_constant(struct syx_ir *ir, enum syx_ir_type type, uint64_t bits);
 syx_value syx_ir_undefined(struct syx_ir *ir, enum syx_ir_type type);
 

@@ -40,10 +40,8 @@ static syx_value renumber(struct syx_ir *ir, const struct syx_node *node, uint32
 /* `pending` has the flags of the accesses that may have been made since the last barrier. */
 static unsigned rebuild(struct syx_ir *ir, struct syx_block *block, uint32_t slices, unsigned pending)
 {
-    syx_value *nodes = block->nodes.items;
-    size_t count = block->nodes.count;
-    block->nodes = (__typeof__(block->nodes)){0};
-    ir->current = block;
+    size_t count;
+    syx_value *nodes = syx_ir_reopen(ir, block, &count);
     for (size_t i = 0; i < count; i++) {
         syx_value node = nodes[i];
         unsigned flags = syx_ir_flags(node),

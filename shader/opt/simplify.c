@@ -265,10 +265,8 @@ void syx_opt_simplify(struct syx_ir *ir)
 {
     struct simplifier s = {.ir = ir};
     for (size_t at = 0; at < ir->order.count; at++) {
-        struct syx_block *block = ir->current = ir->order.items[at];
-        syx_value *nodes = block->nodes.items;
-        size_t count = block->nodes.count;
-        block->nodes = (__typeof__(block->nodes)){0};
+        size_t count;
+        syx_value *nodes = syx_ir_reopen(ir, ir->order.items[at], &count);
         for (size_t i = 0; i < count; i++) {
             syx_value node = nodes[i];
             for (uint32_t a = 0; a < node->count; a++)

@@ -134,10 +134,8 @@ static syx_value sample_decoded(struct syx_ir *ir, const struct syx_node *sample
 static void rebuild(struct tracer *t, struct syx_ir *ir, struct syx_block *block,
                     const struct syx_shader_target *target)
 {
-    syx_value *nodes = block->nodes.items;
-    size_t count = block->nodes.count;
-    block->nodes = (__typeof__(block->nodes)){0};
-    ir->current = block;
+    size_t count;
+    syx_value *nodes = syx_ir_reopen(ir, block, &count);
     for (size_t i = 0; i < count; i++) {
         syx_value node = nodes[i];
         if (calls(node, SYX_FN_pixel_wave))

@@ -38,12 +38,10 @@
 #define SYX_VARIANT_STENCIL 8u
 #define SYX_VARIANT_COUNTS 16u
 #define SYX_VARIANT_DEPTH16 256u
-#define SYX_VARIANT_QUADS 32u   /* coverage: something is emitted */
-#define SYX_VARIANT_LIMITED 64u /* coverage: the driver cuts long loops short */
-#define SYX_VARIANT_PROBE 128u  /* coverage, late tests and merge: log one pixel */
-#define SYX_VARIANT_GENERAL                                                                                  \
-    64u                          /* set-up: more than plain triangles. Colours: the format is not a constant \
-                                  */
+#define SYX_VARIANT_QUADS 32u    /* coverage: something is emitted */
+#define SYX_VARIANT_LIMITED 64u  /* coverage: the driver cuts long loops short */
+#define SYX_VARIANT_PROBE 128u   /* coverage, late tests and merge: log one pixel */
+#define SYX_VARIANT_GENERAL 64u  /* set-up: more than plain triangles. Colours: no constant format */
 #define SYX_VARIANT_BLEND 4u     /* merge: blending or a logic operation */
 #define SYX_VARIANT_ANY_BLEND 8u /* more than a sum with factors of 0, 1 and the source's alpha */
 #define SYX_VARIANT_WIDE 16u     /* an export has four words */

@@ -16,8 +16,7 @@
 #define SYX_FORM_GENERAL 0u /* from guest memory */
 #define SYX_FORM_PLAIN 1u   /* decoded; one probe, and every texel is a finite number and not -0 */
 #define SYX_FORM_CAREFUL 2u /* decoded */
-#define SYX_FORM_BYTES \
-    3u /* plain, but a texel is one word of 8_8_8_8 UNORM. On a CPU, loads cost more than unpacking */
+#define SYX_FORM_BYTES 3u   /* plain, in one word of 8_8_8_8: on a CPU, loads cost more than unpacking */
 
 struct syx_decoded_level {
     uint32_t first; /* texel (0, 0), counted in texels from the start */

@@ -20,8 +20,7 @@ static size_t length_of(const uint32_t *instruction)
 
 static void append(syx_words *to, size_t count, const uint32_t *words)
 {
-    for (size_t i = 0; i < count; i++)
-        *SYX_PUSH(to) = words[i];
+    SYX_APPEND(to, words, count);
 }
 
 static void copy(struct syx_spirv *spirv, enum syx_section section, const uint32_t *instruction)
@@ -123,7 +122,7 @@ static void import_linked(struct syx_spirv *spirv)
         const struct syx_library_piece *piece = &syx_library_pieces[i];
         if (!spirv->linked[i])
             continue;
-        SYX_APPEND(&spirv->sections[piece->section], syx_library_words + piece->first, piece->count);
+        append(&spirv->sections[piece->section], piece->count, syx_library_words + piece->first);
         if (piece->variable)
             *SYX_PUSH(&spirv->interface) = piece->variable;
     }

@@ -95,22 +95,18 @@ def row(name: str, ours: float, baseline: float, unit: str, target: float, repor
         )
 
 
+def check_picture(ours: Path, theirs: Path, pixels: int) -> None:
+    limits = ["--tolerance", TOLERANCE, "--max-pixels", int(MOST_SHARE * pixels)]
+    call("./sycorax", "compare", ours / "frame-000001.png", theirs, *limits)
+
+
 def scene(name: str) -> None:
     width, height = map(int, options.size.split("x"))
     theirs = work / "baseline.png"
     baseline = float(call("tests/baseline", name, width, height, min(options.frames, 20), theirs))
     run_scene(name, 2)
     report = run_scene(name, options.frames, "--dump", work / name)
-    call(
-        "./sycorax",
-        "compare",
-        work / name / "frame-000001.png",
-        theirs,
-        "--tolerance",
-        TOLERANCE,
-        "--max-pixels",
-        int(MOST_SHARE * width * height),
-    )
+    check_picture(work / name, theirs, width * height)
     target = CPU_TARGET if report["device"]["cpu"] else SCENES[name]
     row(f"{name}; Vulkan's graphics pipeline", frame_ms(report), baseline, "ms", target, report)
 
@@ -199,8 +195,7 @@ def engine() -> None:
     baseline = float(call("tests/engine_baseline", width, height, min(options.frames, 20), theirs))
     run(title, 2)
     report = run(title, options.frames, "--select", 1, "--dump", ours)
-    limits = ["--tolerance", TOLERANCE, "--max-pixels", int(MOST_SHARE * width * height)]
-    call("./sycorax", "compare", ours / "frame-000001.png", theirs, *limits)
+    check_picture(ours, theirs, width * height)
     row("engine; Vulkan's graphics pipeline", frame_ms(report), baseline, "ms", 3, report)
 
 

@@ -115,17 +115,6 @@ static void record_frame(const VkPipeline *pipelines, const VkBuffer buffers[2],
     native_end(&native);
 }
 
-static void write_picture(const char *path)
-{
-    size_t pixels = (size_t)scene.width * scene.height;
-    const uint8_t *rgba = native_read(&native, targets.colour[0], VK_IMAGE_ASPECT_COLOR_BIT, 4 * pixels);
-    uint8_t *rgb = syx_alloc(pixels, 3);
-    for (size_t i = 0; i < pixels; i++)
-        memcpy(rgb + 3 * i, rgba + 4 * i, 3);
-    require(!syx_png_write(path, &(struct syx_image){scene.width, scene.height, rgb}, &error));
-    free(rgb);
-}
-
 static void draw_scene(char **words)
 {
     static VkPipeline pipelines[MOST_DRAWS];
@@ -150,7 +139,7 @@ static void draw_scene(char **words)
             pipelines[draw - scene.draws] = make_pipeline(draw);
     load_texture();
     record_frame(pipelines, buffers, scene.draw_count);
-    write_picture(words[4]);
+    native_save_png(&native, &colour, words[4]);
     long frames = strtol(words[3], NULL, 10);
     double best = INFINITY;
     for (int round = 0; round < 2; round++) { /* the first raises the GPU's clock */
