@@ -56,8 +56,13 @@ def run(title: str, frames: int, *more: object) -> Any:
     return json.loads((work / "report.json").read_text())
 
 
+def run_timed(title: str, frames: int, *more: object) -> Any:
+    """A flip waits for the device only if its frame is read, so the first and the last are."""
+    return run(title, frames, "--select", f"1,{frames}", *more)
+
+
 def run_scene(name: str, frames: int, *more: object) -> Any:
-    return run("tests/frames", frames, "--env", f"SCENE={name}", "--select", 1, *more)
+    return run_timed("tests/frames", frames, "--env", f"SCENE={name}", *more)
 
 
 def frame_ms(report: Any) -> float:
@@ -194,7 +199,7 @@ def engine() -> None:
     title, ours, theirs = "examples/engine", work / "engine", work / "baseline.png"
     baseline = float(call("tests/engine_baseline", width, height, min(options.frames, 20), theirs))
     run(title, 2)
-    report = run(title, options.frames, "--select", 1, "--dump", ours)
+    report = run_timed(title, options.frames, "--dump", ours)
     check_picture(ours, theirs, width * height)
     row("engine; Vulkan's graphics pipeline", frame_ms(report), baseline, "ms", 3, report)
 
